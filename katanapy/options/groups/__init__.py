@@ -1,0 +1,1 @@
+"""The options, one group a module. A group's docstring is its heading in the help."""
