@@ -1,0 +1,49 @@
+"""URLs in response headers, and in the `<meta http-equiv>` tags that stand in for them."""
+
+import re
+from collections.abc import Callable, Iterable
+from urllib.parse import quote
+
+from katanapy.extract.page import Page
+
+_REFRESH = re.compile(r"""\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))""", re.I)
+_LINK_TARGET = re.compile(r"<([^<>]*)>")
+_POLICY_HOST = re.compile(r"(?:[\w-]+\.)+[a-z][\w-]*(?::\d+)?(?:/\S*)?", re.IGNORECASE)
+_PRINTABLE_ASCII = "".join(map(chr, range(32, 127)))
+
+
+def _whole(value: str) -> Iterable[str]:
+    return (value,)
+
+
+def _refresh_target(value: str) -> Iterable[str]:
+    return filter(None, match.groups()) if (match := _REFRESH.match(value)) else ()
+
+
+def _policy_sources(policy: str) -> Iterable[str]:
+    for directive in policy.split(";"):
+        for source in directive.split()[1:]:
+            if "*" in source or source.startswith("'"):
+                continue
+            if "://" in source or source.startswith("/"):
+                yield source
+            elif _POLICY_HOST.fullmatch(source):
+                yield "//" + source
+
+
+HEADER_READERS: dict[str, Callable[[str], Iterable[str]]] = {
+    "location": _whole,
+    "content-location": _whole,
+    "link": _LINK_TARGET.findall,
+    "refresh": _refresh_target,
+    "content-security-policy": _policy_sources,
+    "content-security-policy-report-only": _policy_sources,
+}
+
+
+def read_headers(page: Page) -> None:
+    for name, value in page.document.headers:
+        if reader := HEADER_READERS.get(name.lower()):
+            # Escaped here, as the page's charset has no bearing on a header.
+            for reference in reader(quote(value, safe=_PRINTABLE_ASCII)):
+                page.add(reference, "header", name.lower())

@@ -1,0 +1,1 @@
+"""What may be requested, and with which credentials. Values in, values out."""

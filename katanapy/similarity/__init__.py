@@ -1,0 +1,1 @@
+"""Telling equal and near-equal content apart from new content. Values in, values out."""

@@ -1,0 +1,26 @@
+"""The stripped DOM: a page without the parts that change from one load to the next."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser
+
+_TOKEN_NAME = re.compile(r"csrf|xsrf|token|nonce|viewstate|eventvalidation", re.IGNORECASE)
+
+# Matched against the parser's own serialisation, where every attribute is ` name="value"` and
+# text holds no `>`; the look-ahead therefore keeps a code sample in the text from matching.
+# An id is dynamic when it has a counter, a hash or React's `:r1:` form. That also takes
+# `id="item-12"` from two pages, but they still differ in their text.
+_TRANSIENT_ATTRIBUTE = re.compile(
+    rb' (?:(?:on[a-z]+|nonce)="'
+    rb'|(?:id|for|aria-(?:controls|labelledby|describedby|owns))="(?=[^"\d:]*+[\d:]))'
+    rb'[^"]*+"(?=[^<>]{0,1000}+>)'
+)
+
+
+def stripped_words(tree: LexborHTMLParser) -> list[bytes]:
+    """The words of the stripped DOM; joined by spaces, they are its text. Changes `tree`."""
+    tree.strip_tags(["script", "style"])
+    for node in tree.css("input[type=hidden], meta[name]"):
+        if _TOKEN_NAME.search(node.attributes.get("name") or ""):
+            node.decompose()
+    return _TRANSIENT_ATTRIBUTE.sub(b"", (tree.html or "").encode()).split()
