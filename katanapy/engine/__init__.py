@@ -1,0 +1,1 @@
+"""The crawl itself: from the frontier, through the downloader and the workers, to the pipelines."""

@@ -1,0 +1,181 @@
+"""The loop that keeps targets active and stores what they finish, until no work is left."""
+
+import asyncio
+import logging
+import sqlite3
+from collections.abc import Sequence
+from functools import cache
+from pkgutil import resolve_name
+
+from katanapy import wiring
+from katanapy.engine.admission import Admission
+from katanapy.engine.lane import Lane
+from katanapy.engine.ledger import Ledger
+from katanapy.engine.records import RecordBuilder
+from katanapy.engine.run import Run
+from katanapy.engine.stage import Stage, overriding
+from katanapy.engine.summary import write_summary
+from katanapy.engine.target import StopReason, Target
+from katanapy.engine.visit import Visit
+from katanapy.errors import KatanapyError
+from katanapy.extract.document import Document
+from katanapy.frontier.interface import Entry
+from katanapy.record import Record
+
+logger = logging.getLogger(__name__)
+
+# No request leaves while this much body waits for a worker.
+_BACKLOG_BYTES = 24 * 1024 * 1024
+
+
+class Crawl:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.admission = Admission(run)
+        self.records = RecordBuilder(run)
+        self._ledger = Ledger(run, self.admission, self.records)
+        self._lanes: dict[str, Lane] = {}
+        # Targets that have work and no lane, in order.
+        self._waiting = dict.fromkeys(run.targets)
+        # Targets that changed after their summary was written.
+        self._revived: dict[str, None] = {}
+        self._finished: list[Visit] = []
+        self._backlog = 0
+        self._woken = asyncio.Event()
+        self.wake = self._woken.set
+        self._task: asyncio.Task[None] | None = None
+        self._stages: list[Stage] = [
+            resolve_name(name)(self) for name in wiring.stages(run.options)
+        ]
+        self.stages = cache(lambda step: overriding(self._stages, step))
+
+    async def complete(self) -> None:
+        """Crawl to the end. If the caller is cancelled, the crawl winds down by itself."""
+        self._task = asyncio.create_task(self._main())
+        try:
+            await asyncio.shield(self._task)
+        except asyncio.CancelledError:
+            self.run.interrupt()
+            raise
+
+    async def close(self) -> None:
+        if self._task:
+            await self._task
+        await self.run.close()
+
+    def add(self, entries: Sequence[Entry]) -> None:
+        self._note_work(self.run.frontier.add(entries))
+
+    def finish(self, visit: Visit) -> None:
+        self._finished.append(visit)
+        self.wake()
+
+    async def read(self, entry: Entry, record: Record, document: Document) -> Visit:
+        """Have a worker analyse a response."""
+        self._backlog += len(document.body)
+        try:
+            analysis = await self.run.workers.analyse(document)
+        finally:
+            self._backlog -= len(document.body)
+        for problem in analysis.problems:
+            logger.warning("%s", self.run.masker.text(f"{entry.link.url}: {problem!r}"))
+        if self.run.options.form_extraction and record.response:
+            record.response.forms = analysis.forms
+        return Visit(entry, record, document, analysis, analysis.links)
+
+    def crashed(self, error: BaseException) -> None:
+        if isinstance(error, OSError | sqlite3.Error):
+            error = KatanapyError(f"cannot write to {self.run.folder.path}: {error}")
+        elif not isinstance(error, KatanapyError):
+            logger.error("Unexpected error", exc_info=error)
+            error = KatanapyError(f"the crawl failed: {error!r}")
+        self.run.fail(error)
+
+    async def _main(self) -> None:
+        try:
+            await self.run.workers.open()
+            await self._open_stages()
+            await self._loop()
+            await self._ledger.close()
+            for name in self._revived:
+                self._summarise(self.run.targets[name])
+        except Exception as error:
+            self.crashed(error)
+        finally:
+            for lane in self._lanes.values():
+                lane.close()
+            for stage in reversed(self._stages):
+                try:
+                    await stage.close()
+                except Exception as error:
+                    self.crashed(error)
+
+    async def _open_stages(self) -> None:
+        try:
+            for stage in self.stages("open"):
+                await stage.open()
+        except KatanapyError as error:
+            # The loop then sends nothing, but still accounts for every seed.
+            self.run.fail(error)
+
+    async def _loop(self) -> None:
+        while self._lanes or self._waiting:
+            while self._waiting and len(self._lanes) < self.run.options.parallelism:
+                name = next(iter(self._waiting))
+                del self._waiting[name]
+                self._lanes[name] = Lane(self, self.run.targets[name])
+            await self._woken.wait()
+            self._woken.clear()
+            if self._finished:
+                visits, self._finished = self._finished, []
+                lanes = [self._lanes[visit.entry.target] for visit in visits]
+                self._note_work(await self._ledger.store(visits))
+                for lane in lanes:
+                    lane.unstored -= 1
+            for lane in list(self._lanes.values()):
+                if lane.is_idle and not self._find_more(lane.target):
+                    self._retire(lane)
+                elif self._backlog < _BACKLOG_BYTES:
+                    lane.fill()
+
+    def _note_work(self, targets: set[str]) -> None:
+        for name in targets - self._lanes.keys():
+            self._waiting[name] = None
+        self.wake()
+
+    def _find_more(self, target: Target) -> bool:
+        if target.stop_reason:
+            return False
+        for stage in self.stages("drained"):
+            self.add(stage.drained(target))
+        return self.run.frontier.open_count(target.name) > 0
+
+    def _retire(self, lane: Lane) -> None:
+        target = lane.target
+        lane.close()
+        del self._lanes[target.name]
+        if target.outcome is None:
+            self._summarise(target)
+            self._announce(target)
+        else:
+            # Rewritten once, at the end: other targets may revive this one many times.
+            self._revived[target.name] = None
+        self.run.frontier.retire(target.name)
+        for stage in self.stages("retire"):
+            stage.retire(target)
+        self.wake()
+
+    def _summarise(self, target: Target) -> None:
+        extra: dict[str, object] = {}
+        for stage in self.stages("summarise"):
+            extra |= stage.summarise(target)
+        write_summary(self.run, target, extra)
+
+    def _announce(self, target: Target) -> None:
+        if target.outcome is StopReason.UNREACHABLE:
+            cause = self.run.masker.text(target.first_failure) or "its seeds were not requested"
+            logger.error("%s is unreachable: %s", target.name, cause)
+        elif target.outcome is StopReason.RATE_LIMITED:
+            logger.warning("%s answered 429 and was stopped; on_429=backoff waits", target.name)
+        elif not self.run.interrupted:
+            logger.info("%s: %s", target.name, target.outcome)

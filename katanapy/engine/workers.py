@@ -1,0 +1,166 @@
+"""Worker processes, which read responses while the event loop only moves bytes."""
+
+import asyncio
+import gc
+import multiprocessing
+import os
+import signal
+import socket
+import sys
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from pkgutil import resolve_name
+
+from msgspec import msgpack
+
+from katanapy.errors import KatanapyError
+from katanapy.extract.document import Analysis, Document
+from katanapy.extract.fields import CustomField
+from katanapy.options import Options
+
+SECONDS_PER_DOCUMENT = 120
+_MOST_WORKERS = 4
+_LENGTH_BYTES = 4
+
+_Job = tuple[bytes, "asyncio.Future[Analysis]"]
+# What a worker is started with: options, custom fields, and `module:name` of inspector factories.
+_Setup = tuple[Options, Sequence[CustomField], Sequence[str]]
+
+_decode_analysis = msgpack.Decoder(Analysis).decode
+
+
+class WorkerPool:
+    def __init__(
+        self, options: Options, fields: Sequence[CustomField], inspectors: Sequence[str]
+    ) -> None:
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+        self._workers: list[_Worker] = []
+        for _ in range(min(cores or 1, _MOST_WORKERS)):
+            inherited = [worker.socket for worker in self._workers]
+            self._workers.append(_Worker((options, fields, inspectors), inherited))
+
+    async def open(self) -> None:
+        for worker in self._workers:
+            await worker.connect()
+
+    def analyse(self, document: Document) -> "asyncio.Future[Analysis]":
+        future = asyncio.get_running_loop().create_future()
+        min(self._workers, key=lambda worker: worker.load).send((msgpack.encode(document), future))
+        return future
+
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.close()
+
+
+class _Worker(asyncio.Protocol):
+    """One process, which answers its jobs in order. It is replaced if a document kills it."""
+
+    def __init__(self, setup: _Setup, inherited: list[socket.socket]) -> None:
+        self._setup = setup
+        self._jobs: deque[_Job] = deque()
+        self._transport: asyncio.Transport | None = None
+        self._closed = False
+        # Bytes sent and not yet answered.
+        self.load = 0
+        # Forking saves importing everything again. It is safe now, before any thread has started.
+        self._start("fork" if sys.platform == "linux" else "spawn", inherited)
+
+    def _start(self, method: str, inherited: list[socket.socket]) -> None:
+        self.socket, theirs = socket.socketpair()
+        for end in (self.socket, theirs):
+            end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4 * 1024 * 1024)
+        unused = [*inherited, self.socket] if method == "fork" else []
+        self._process = multiprocessing.get_context(method).Process(  # type: ignore[attr-defined]
+            target=_serve, args=(theirs, unused, *self._setup), daemon=True
+        )
+        self._process.start()
+        theirs.close()
+        self._received = bytearray()
+        self._is_ready = False
+
+    async def connect(self) -> None:
+        loop = asyncio.get_running_loop()
+        self._transport, _ = await loop.create_unix_connection(lambda: self, sock=self.socket)
+        for message, _ in self._jobs:
+            self._write(message)
+
+    def send(self, job: _Job) -> None:
+        self._jobs.append(job)
+        self.load += len(job[0])
+        self._write(job[0])
+
+    def _write(self, message: bytes) -> None:
+        if self._transport and not self._transport.is_closing():
+            self._transport.writelines((len(message).to_bytes(_LENGTH_BYTES), message))
+
+    def data_received(self, data: bytes) -> None:
+        received = self._received
+        received += data
+        while len(received) >= (end := _LENGTH_BYTES + int.from_bytes(received[:_LENGTH_BYTES])):
+            if self._is_ready:
+                self._answer(_decode_analysis(bytes(received[_LENGTH_BYTES:end])))
+            self._is_ready = True
+            del received[:end]
+
+    def _answer(self, analysis: Analysis) -> None:
+        message, future = self._jobs.popleft()
+        self.load -= len(message)
+        if not future.done():
+            future.set_result(analysis)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._transport = None
+        if self._closed:
+            return
+        self._process.kill()
+        self._process.join()
+        if self._jobs and self._is_ready:
+            self._answer(Analysis(problems=["it crashed the parser, or took too long to read"]))
+        elif self._jobs and not (future := self._jobs.popleft()[1]).done():
+            future.set_exception(KatanapyError("a worker process could not start"))
+        self._start("spawn", [])
+        self._reconnecting = asyncio.create_task(self.connect())
+
+    def close(self) -> None:
+        self._closed = True
+        self._process.kill()
+        self._process.join()
+        if self._transport:
+            self._transport.abort()
+
+
+def _serve(
+    connection: socket.socket,
+    unused: list[socket.socket],
+    options: Options,
+    fields: Sequence[CustomField],
+    inspector_names: Sequence[str],
+) -> None:
+    # With no other end left open here, a killed parent reads as the end of the input.
+    for end in unused:
+        end.close()
+    signal.set_wakeup_fd(-1)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    # Out of the parent's process group: a signal to the group is the parent's to act on.
+    os.setpgid(0, 0)
+    # An alarm's default action ends the process even inside a parser's C code.
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    from katanapy.extract.analyse import analyse
+
+    inspectors = [resolve_name(name)(options) for name in inspector_names]
+    gc.freeze()
+    decode = msgpack.Decoder(Document).decode
+    with suppress(ConnectionError), connection.makefile("rb", 256 * 1024) as jobs:
+        # An empty first message says that the worker started well.
+        answer = b""
+        while True:
+            connection.sendall(len(answer).to_bytes(_LENGTH_BYTES) + answer)
+            size = int.from_bytes(jobs.read(_LENGTH_BYTES))
+            if not size or len(message := jobs.read(size)) < size:
+                return
+            signal.alarm(SECONDS_PER_DOCUMENT)
+            answer = msgpack.encode(analyse(decode(message), options, fields, inspectors))
+            signal.alarm(0)

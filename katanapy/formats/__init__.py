@@ -1,0 +1,1 @@
+"""Records as text and files. Values in, values out."""

@@ -1,0 +1,253 @@
+"""The frontier of one machine, in the run folder's `state.sqlite`."""
+
+import sqlite3
+from array import array
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec import msgpack
+
+from katanapy.extract.document import Fingerprint
+from katanapy.frontier.contents import ContentIndex
+from katanapy.frontier.interface import Earlier, Entry, Listed, Result, State
+from katanapy.record import Reason
+
+FORMAT_VERSION = 1
+_CACHED_KEYS = 400_000
+_RELEASE_BATCH = 32
+
+_SCHEMA = f"""
+PRAGMA user_version = {FORMAT_VERSION};
+CREATE TABLE run (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+CREATE TABLE requests (
+    id INTEGER PRIMARY KEY,
+    key INTEGER NOT NULL UNIQUE,
+    target TEXT NOT NULL,
+    state INTEGER NOT NULL,
+    depth INTEGER NOT NULL,
+    rank INTEGER NOT NULL,
+    url TEXT NOT NULL,
+    entry BLOB NOT NULL,
+    reason TEXT,
+    status INTEGER,
+    listed INTEGER NOT NULL DEFAULT 1,
+    edges BLOB,
+    item BLOB
+);
+CREATE INDEX queue ON requests (target, state, depth, rank);
+CREATE TABLE contents (
+    target TEXT NOT NULL,
+    exact INTEGER NOT NULL,
+    repeats INTEGER NOT NULL,  -- whether an earlier row has this ExactHash
+    body INTEGER NOT NULL,
+    fuzzy INTEGER,
+    url TEXT NOT NULL
+);
+CREATE INDEX equal_contents ON contents (target, exact, repeats, body);
+CREATE INDEX near_contents ON contents (target, fuzzy) WHERE fuzzy IS NOT NULL;
+"""
+
+_decode_entry = msgpack.Decoder(Entry).decode
+
+
+class SqliteFrontier:
+    """Implements `Frontier`. Memory holds only counts, leases and a bounded cache of keys."""
+
+    def __init__(self, path: Path, *, max_depth: int, depth_first: bool) -> None:
+        self._max_depth = max_depth
+        self._depth_first = depth_first
+        self._db = sqlite3.connect(path, timeout=0)
+        self._db.executescript(
+            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;"
+            "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 16000;"
+            f"PRAGMA cache_size = -32000; BEGIN; {_SCHEMA} COMMIT;"
+        )
+        self._contents = ContentIndex(self._db)
+        self._leased: dict[int, Entry] = {}
+        self._open: defaultdict[str, Counter[int]] = defaultdict(Counter)
+        self._held: Counter[str] = Counter()
+        # The best standing of each recently seen key. Until it overflows, it has every key.
+        self._standings: dict[int, int] = {}
+        self._cache_is_complete = True
+
+    def knows(self, key: int, depth: int, guess: bool) -> bool:
+        standing = self._standings.get(key)
+        return standing is not None and standing <= 2 * depth + guess
+
+    def add(self, entries: Sequence[Entry]) -> set[str]:
+        targets: set[str] = set()
+        # A stack hands back the last one first, and the first link of a page should go first.
+        for entry in reversed(entries) if self._depth_first else entries:
+            is_new = self._cache_is_complete and entry.key not in self._standings
+            if not is_new and (stored := self._find(entry.key)):
+                self._improve(*stored, entry, targets)
+            else:
+                self._insert(entry)
+                targets.add(entry.target)
+        return targets
+
+    def _insert(self, entry: Entry) -> None:
+        rank = not (entry.sensitive or self._depth_first)
+        self._db.execute(
+            "INSERT INTO requests (key, target, state, depth, rank, url, entry, reason)"
+            " VALUES (?, ?, 0, ?, ?, ?, ?, ?)",
+            (entry.key, entry.target, entry.depth, int(rank), *_columns(entry)),
+        )
+        self._count(entry, 1)
+        self._remember(entry)
+
+    def _find(self, key: int) -> tuple[Entry, State] | None:
+        if leased := self._leased.get(key):
+            return leased, State.LEASED
+        row = self._db.execute("SELECT entry, state FROM requests WHERE key = ?", (key,)).fetchone()
+        return (_decode_entry(row[0]), State(row[1])) if row else None
+
+    def _improve(self, stored: Entry, state: State, seen: Entry, targets: set[str]) -> None:
+        """Take from a new sighting what is better: a shorter way, certainty, or a warning."""
+        changed = False
+        if state is State.QUEUED:
+            warns = seen.link.unsafe and not stored.link.unsafe
+            is_better = _standing(seen) < _standing(stored)
+            if changed := warns or (is_better and seen.link.unsafe == stored.link.unsafe):
+                stored.link, stored.skip, stored.hops = seen.link, seen.skip, seen.hops
+                stored.source = seen.source
+        if seen.depth < stored.depth:
+            stored.source = seen.source
+            self._shorten(stored, state, seen.depth, targets)
+        elif changed:
+            self._store(stored)
+        self._remember(stored)
+
+    def _shorten(self, first: Entry, state: State, depth: int, targets: set[str]) -> None:
+        pending = deque(self._move(first, state, depth, targets))
+        while pending:
+            key, depth = pending.popleft()
+            if self.knows(key, depth, guess=True):
+                continue
+            if (stored := self._find(key)) and depth < stored[0].depth:
+                pending.extend(self._move(*stored, depth, targets))
+
+    def _move(
+        self, entry: Entry, state: State, depth: int, targets: set[str]
+    ) -> list[tuple[int, int]]:
+        """Give `entry` a smaller depth; return the keys of its links, with their new depths."""
+        is_open = state <= State.LEASED
+        self._count(entry, -is_open)
+        entry.depth = depth
+        self._count(entry, is_open)
+        self._store(entry)
+        self._remember(entry)
+        targets.add(entry.target)
+        row = self._db.execute("SELECT edges FROM requests WHERE key = ?", (entry.key,)).fetchone()
+        return [(edge >> 1, depth + 1 - (edge & 1)) for edge in array("Q", row[0] or b"")]
+
+    def _store(self, entry: Entry) -> None:
+        self._db.execute(
+            "UPDATE requests SET url = ?, entry = ?, reason = iif(state = 0, ?, reason), depth = ?"
+            " WHERE key = ?",
+            (*_columns(entry), entry.depth, entry.key),
+        )
+
+    def _remember(self, entry: Entry) -> None:
+        if len(self._standings) >= _CACHED_KEYS:
+            self._standings.clear()
+            self._cache_is_complete = False
+        self._standings[entry.key] = _standing(entry)
+
+    def _count(self, entry: Entry, change: int) -> None:
+        if change and entry.depth <= self._max_depth:
+            depths = self._open[entry.target]
+            depths[entry.depth] += change
+            if not depths[entry.depth]:
+                del depths[entry.depth]
+
+    def lease(self, target: str, count: int) -> list[Entry]:
+        order = "depth DESC, rank DESC, id DESC" if self._depth_first else "depth, rank, id"
+        rows = self._db.execute(
+            "SELECT id, entry FROM requests WHERE target = ? AND state = 0 AND depth <= ?"
+            f" ORDER BY {order} LIMIT ?",
+            (target, self._max_depth, count),
+        ).fetchall()
+        self._db.executemany("UPDATE requests SET state = 1 WHERE id = ?", [r[:1] for r in rows])
+        entries = [_decode_entry(row[1]) for row in rows]
+        self._leased.update((entry.key, entry) for entry in entries)
+        return entries
+
+    def claim(self, entry: Entry) -> Entry | None:
+        self.add([entry])
+        stored = self._find(entry.key)
+        if stored is None or stored[1] is not State.QUEUED:
+            return None
+        self._db.execute("UPDATE requests SET state = 1 WHERE key = ?", (entry.key,))
+        self._leased[entry.key] = stored[0]
+        return stored[0]
+
+    def finish(self, entry: Entry, result: Result) -> None:
+        state, status, reason, item, edges, listed = result
+        self._db.execute(
+            "UPDATE requests SET state = ?, status = ?, reason = ?, item = ?, edges = ?, listed = ?"
+            " WHERE key = ?",
+            (int(state), status, reason and reason.value, item, edges, int(listed), entry.key),
+        )
+        del self._leased[entry.key]
+        self._count(entry, -1)
+        if state is State.HELD:
+            self._held[entry.target] += 1
+
+    def open_count(self, target: str) -> int:
+        return depths.total() if (depths := self._open.get(target)) else 0
+
+    def is_settled(self, target: str, depth: int) -> bool:
+        return depth <= self._lowest_open_depth(target)
+
+    def _lowest_open_depth(self, target: str) -> int:
+        return min(self._open.get(target) or (self._max_depth + 1,))
+
+    def release(self, target: str) -> list[tuple[Entry, bytes]]:
+        if not self._held[target]:
+            return []
+        rows = self._db.execute(
+            "SELECT id, entry, item FROM requests WHERE target = ? AND state = 2 AND depth <= ?"
+            " ORDER BY depth, rank, id LIMIT ?",
+            (target, self._lowest_open_depth(target), _RELEASE_BATCH),
+        ).fetchall()
+        self._db.executemany(
+            "UPDATE requests SET state = 4, item = NULL WHERE id = ?", [row[:1] for row in rows]
+        )
+        self._held[target] -= len(rows)
+        return [(_decode_entry(entry), item) for _, entry, item in rows]
+
+    def leftovers(self) -> Iterator[tuple[Entry, bytes | None]]:
+        for entry, item in self._db.execute("SELECT entry, item FROM requests WHERE state < 4"):
+            yield _decode_entry(entry), item
+
+    def listing(self, target: str) -> Iterator[Listed]:
+        for url, depth, status, reason in self._db.execute(
+            "SELECT url, depth, status, reason FROM requests WHERE target = ? AND listed"
+            " ORDER BY length(url), url, status IS NULL, id DESC",
+            (target,),
+        ):
+            yield Listed(url, depth, status, reason and Reason(reason))
+
+    def earlier_page(self, target: str, url: str, fingerprint: Fingerprint) -> Earlier | None:
+        return self._contents.earlier_page(target, url, fingerprint)
+
+    def retire(self, target: str) -> None:
+        self._contents.retire(target)
+
+    def commit(self, records_size: int) -> None:
+        self._db.execute("REPLACE INTO run VALUES ('records_size', ?)", (records_size,))
+        self._db.commit()
+
+    def close(self) -> None:
+        self._db.close()
+
+
+def _standing(entry: Entry) -> int:
+    """Lower is better: a shorter way first, then a sure link over a guess."""
+    return 2 * entry.depth + entry.link.guess
+
+
+def _columns(entry: Entry) -> tuple[str, bytes, str | None]:
+    return entry.link.url, msgpack.encode(entry), entry.skip and entry.skip.value

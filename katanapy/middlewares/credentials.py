@@ -1,0 +1,40 @@
+"""Headers and cookies, chosen afresh for the host of each hop."""
+
+from scrapy import Request
+from scrapy.http import Response
+
+from katanapy.engine.component import Component
+from katanapy.net.requests import entry_of
+from katanapy.scope.urls import split_url
+
+# What this middleware added, so that a request which is sent again starts without it.
+_ADDED = "katanapy_added_headers"
+
+
+class CredentialsMiddleware(Component):
+    def process_request(self, request: Request) -> None:
+        run, headers = self.run, request.headers
+        for name in request.meta.get(_ADDED, ()):
+            headers.pop(name, None)
+        url = split_url(request.url)
+        wanted = run.credentials.headers_for(url)
+        if cookie := run.cookies.header_for(url.href, wanted.get("Cookie", "")):
+            wanted = wanted | {"Cookie": cookie}
+        if headers:
+            wanted = {name: value for name, value in wanted.items() if name not in headers}
+        # None of these names is there yet, so Scrapy's slow search for each can be skipped.
+        dict.update(headers, {name.encode(): [value.encode()] for name, value in wanted.items()})
+        request.meta[_ADDED] = tuple(wanted)
+        entry = entry_of(request)
+        if run.credentials.given and not entry.external and not run.credentials.trusts(url):
+            run.targets[entry.target].hosts_without_credentials.add(url.origin)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if values := dict.get(response.headers, b"Set-Cookie"):
+            lines = [value.decode(errors="replace") for value in values]
+            self.run.cookies.store(request.url, lines)
+            if self.run.credentials.given:
+                for line in lines:
+                    value = line.partition(";")[0].partition("=")[2]
+                    self.run.masker.add_server_cookie(value.strip())
+        return response

@@ -1,0 +1,67 @@
+"""Response heads that browsers accept and aiohttp's parser does not."""
+
+import re
+from typing import Any
+
+MAX_HEAD_BYTES = 256 * 1024
+
+_HEAD_END = re.compile(rb"\n\r?\n")
+_NAME = rb"[!#$%&'*+.^_`|~\w-]++"
+_TIDY_HEAD = re.compile(
+    rb"http/1\.[01] [2-5]\d\d [ -~]*+\r\n"
+    rb"(?:content-length: \d++\r\n|(?!content-length)" + _NAME + rb":[\t -~]*+\r\n)*+\r\n"
+)
+_STATUS_LINE = re.compile(rb"\s*HTTP(?:/(\d(?:\.\d)?))?\s+(\d{3})", re.IGNORECASE)
+_HEADER_LINE = re.compile(rb"^(" + _NAME + rb")[ \t]*:(.*)", re.MULTILINE)
+_FOLD = re.compile(rb"\r?\n[ \t]+")
+_CONTROLS = bytes([*range(9), *range(10, 32), 127])
+
+
+class TidyingParser:
+    """Stands in front of a connection's response parser and rewrites the head that it gets."""
+
+    def __init__(self, parser: Any) -> None:
+        self._parser = parser
+        self._pending: bytes | None = b""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._parser, name)
+
+    def feed_data(self, data: bytes) -> Any:
+        if self._pending is None:
+            return self._parser.feed_data(data)
+        data = (self._pending + data).lstrip()
+        while end := _HEAD_END.search(data):
+            head, data = tidy_head(data[: end.end()]), data[end.end() :]
+            # An interim reply, such as 103 Early Hints, is followed by the real one.
+            if not head.startswith(b" 10", 8) or head.startswith(b" 101", 8):
+                self._pending = None
+                return self._parser.feed_data(head + data)
+        if len(data) > MAX_HEAD_BYTES or not b"HTTP".startswith(data[:4].upper()):
+            self._pending = None
+            return self._parser.feed_data(data)
+        self._pending = data
+        return [], False, b""
+
+
+def tidy_head(head: bytes) -> bytes:
+    lowered = head.lower()
+    framings = lowered.count(b"\ncontent-length") + lowered.count(b"\ntransfer-encoding")
+    if framings < 2 and head.startswith(b"HTTP") and _TIDY_HEAD.fullmatch(lowered):
+        return head
+    if not (status := _STATUS_LINE.match(head)):
+        return head
+    headers = [
+        (name, value.translate(None, _CONTROLS).strip())
+        for name, value in _HEADER_LINE.findall(_FOLD.sub(b" ", head.partition(b"\n")[2]))
+    ]
+    lengths = [value for name, value in headers if name.lower() == b"content-length"]
+    codings = [value for name, value in headers if name.lower() == b"transfer-encoding"]
+    headers = [h for h in headers if h[0].lower() not in (b"content-length", b"transfer-encoding")]
+    if any(b"chunked" in coding.lower() for coding in codings):
+        headers.append((b"Transfer-Encoding", b"chunked"))
+    elif lengths and (length := lengths[0].partition(b",")[0]).isdigit():
+        headers.append((b"Content-Length", length))
+    version = b"1.1" if status[1] == b"1.1" else b"1.0"
+    lines = [b"HTTP/%s %s " % (version, status[2]), *map(b": ".join, headers)]
+    return b"\r\n".join(lines) + b"\r\n\r\n"

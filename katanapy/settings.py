@@ -1,0 +1,13 @@
+"""Scrapy's settings for the project. What depends on a crawl's options is in the add-on."""
+
+BOT_NAME = "katanapy"
+SPIDER_MODULES = ["katanapy.spiders"]
+COMMANDS_MODULE = "katanapy.commands"
+ADDONS = {"katanapy.addon.Addon": 0}
+
+ASYNCIO_EVENT_LOOP = "uvloop.Loop"
+FEED_EXPORT_ENCODING = "utf-8"
+LOG_LEVEL = "INFO"
+LOG_VERSIONS: list[str] = []
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False

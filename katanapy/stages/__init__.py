@@ -1,0 +1,1 @@
+"""Stages: behaviour that joins the crawl through `katanapy.engine.stage.Stage`."""
