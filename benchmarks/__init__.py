@@ -1,0 +1,1 @@
+"""`make bench`: time and memory of whole processes, beside the peers."""
