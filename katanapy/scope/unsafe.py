@@ -1,11 +1,178 @@
-"""Recognising the links and controls that end a session."""
+"""Recognising the links and controls that end a session or change data.
+
+A link is judged narrowly, since most links that mention deleting lead to something to read. A
+button is judged broadly: nobody presses "Delete these invoices" to read about it.
+"""
 
 import re
+from urllib.parse import unquote, unquote_plus
 
-_LOGOUT = re.compile(r"(?<![a-z])(?:log|sign)[ _-]?(?:out|off)(?![a-z])")
+from katanapy.scope.commands import DESTROY_TERMS, LOGOUT_TERMS, Effect, meaning
+
+_ASSETS = (
+    *(".js", ".mjs", ".css", ".map", ".png", ".gif", ".jpg", ".jpeg", ".svg", ".ico", ".webp"),
+    *(".woff", ".woff2", ".ttf", ".pdf", ".txt", ".md"),
+)
+_DOCUMENTS = (".html", ".htm")
+_TELLING_STEMS = LOGOUT_TERMS | DESTROY_TERMS | {"log-out", "log_out", "sign-out", "sign_out"}
+_REFERENCE_FOLDERS = frozenset(
+    ("doc", "docs", "documentation", "help", "manual", "reference", "faq", "tag", "tags", "kb")
+)
+# Whole applications are mounted under these too, logout and all.
+_READING_FOLDERS = _REFERENCE_FOLDERS | {"wiki", "blog", "article", "articles", "guide", "guides"}
+_IDENTIFIER = re.compile(r"\d+|(?=.*\d)[\da-fA-F-]{8,}")
+_ACTION_KEY = re.compile(
+    r"_*(?:(?:sub|form|page|bulk)?[_-]?act(?:ion)?\d?|a|do|op|operation|cmd|command|task|mode"
+    r"|method|func|function|fn|event|job|route|r|exec|todo|step|handler)",
+    re.IGNORECASE,
+)
+# Their values are a person's words, or the place to go next.
+_QUOTING_KEY = re.compile(
+    r"[qsk]|query|search.*|terms?|keywords?|tags?|highlight|filter.*|sort.*|order.*|text"
+    r"|next|.*(?:return|redirect|referr?er|destination|continue|back).*",
+    re.IGNORECASE,
+)
+_FORGERY_TOKEN = re.compile(
+    r"csrf|xsrf|nonce|sectok|sesskey|authenticity|form_?(?:key|hash|token)|verificationtoken"
+    r"|^_token$|security_?token",
+    re.IGNORECASE,
+)
+_OTHER_TOKEN = re.compile(r"token|^(?:hash|sig|signature|tok|key|sesc)$", re.IGNORECASE)
+_READING_ACTION = re.compile(
+    r"view|show|list|index|edit|search|browse|display|detail|get|read|download|export|preview"
+    r"|print|home|log_?in|new|form|help|^$",
+    re.IGNORECASE,
+)
+_PASSWORD = re.compile(r"passw|pwd", re.IGNORECASE)
+
+
+def is_token_name(name: str) -> bool:
+    """Whether a field or parameter of this name holds a value that the server wants back."""
+    return bool(_FORGERY_TOKEN.search(name) or _OTHER_TOKEN.search(name))
 
 
 def is_unsafe(url: str, label: str = "") -> bool:
-    """Whether a request for `url`, from a control that reads `label`, would log out."""
-    last_segment = url.partition("?")[0].rstrip("/").rpartition("/")[2].partition(".")[0]
-    return bool(_LOGOUT.fullmatch(last_segment.lower()) or _LOGOUT.fullmatch(label.strip().lower()))
+    """Whether requesting `url`, from a link that reads `label`, would log out or change data."""
+    if url.endswith(".html") and "?" not in url:
+        # All of a static site's links end here.
+        stem = url[url.rfind("/") + 1 : -5].lower()
+        is_logout_label = label.istitle() or " " in label
+        if not (
+            stem in _TELLING_STEMS
+            or stem.isdigit()
+            or (is_logout_label and label.lower().replace(" ", "") in LOGOUT_TERMS)
+        ):
+            return False
+    address, _, route = url.partition("#")
+    address, _, query = address.partition("?")
+    if address.endswith(_ASSETS):
+        return False
+    if route:
+        route, _, route_query = route.partition("?")
+        address, query = address + route.lstrip("!"), query or route_query
+    return _Address(address, query).is_unsafe(label)
+
+
+def is_unsafe_control(label: str, url: str = "", names: str = "") -> bool:
+    """Whether pressing a button would log out, destroy data or spend money.
+
+    `url` is where it sends, if that is known. `names` are what the page's author calls it, with
+    spaces between them: its `name`, `id` and classes, and those of its icon.
+    """
+    said = meaning(label)
+    if said.anywhere >= Effect.PAY or said.whole is Effect.LEAVE:
+        return True
+    for name in names.split():
+        # `drop` is nearly always half of a drop-down or a drop zone.
+        name = name.lower().replace("drop", "") if "drop" in name.lower() else name
+        if meaning(name).anywhere >= Effect.DESTROY or "trash" in name:
+            return True
+    return bool(url) and is_unsafe(url)
+
+
+class _Address:
+    def __init__(self, address: str, query: str) -> None:
+        self.segments = [unquote(part) for part in address.split("/")[3:] if part]
+        pairs = (pair.partition("=") for pair in re.split("[&;]", query) if pair)
+        self.pairs = [(unquote_plus(key), unquote_plus(value)) for key, _, value in pairs]
+        self.is_document = address.endswith(_DOCUMENTS) and not query
+        self.has_token = any(len(value) >= 8 and is_token_name(key) for key, value in self.pairs)
+
+    def is_unsafe(self, label: str) -> bool:
+        return self._path_acts() or self._query_acts() or (bool(label) and self._label_acts(label))
+
+    def _is_under(self, folders: frozenset[str]) -> bool:
+        return not self.pairs and any(part.lower() in folders for part in self.segments[:-1])
+
+    def _path_acts(self) -> bool:
+        names = [part.partition(";")[0].rsplit(".", 1)[0] for part in self.segments]
+        for place, name in enumerate(names):
+            said = meaning(name)
+            if not said.short:
+                continue
+            if said.whole is Effect.LOGOUT:
+                if not self._is_under(_REFERENCE_FOLDERS):
+                    return True
+                continue
+            numbered = [bool(_IDENTIFIER.fullmatch(other)) for other in names]
+            # A number before a slug is a date or an article's own: `/2024/delete-branches`.
+            aimed = bool(self.pairs) or any(numbered[0 if said.whole else place :])
+            is_last = place == len(names) - 1
+            if said.short >= Effect.DESTROY and aimed:
+                return True
+            if said.whole is Effect.DESTROY and place >= len(names) - 2:
+                if not (self.is_document or self._is_under(_READING_FOLDERS)):
+                    return True
+            elif said.short is Effect.CHANGE and not _PASSWORD.search("".join(names)):
+                if (aimed and said.whole) or self.has_token or any(numbered[place:]):
+                    return True
+                if is_last and said.whole and not self._is_under(_READING_FOLDERS):
+                    return not self.is_document
+            elif is_last and said.whole is Effect.MAYBE and self._has_forgery_token():
+                return True
+        return False
+
+    def _query_acts(self) -> bool:
+        for key, value in self.pairs:
+            if meaning(key).whole >= Effect.DESTROY and value not in ("0", "false"):
+                return True
+            if meaning(key).whole is Effect.CHANGE and (value.isdigit() or self.has_token):
+                return True
+            if _ACTION_KEY.fullmatch(key):
+                if self._action_acts(value):
+                    return True
+            elif not _QUOTING_KEY.fullmatch(key):
+                said = meaning(value.rpartition("/")[2].partition(".")[0])
+                if said.whole is Effect.LOGOUT:
+                    return True
+                # Alone, as in `?title=Delete`, it names a page.
+                names_a_row = any(other.isdigit() for _, other in self.pairs)
+                if said.whole is Effect.DESTROY and (names_a_row or self.has_token):
+                    return True
+        return False
+
+    def _action_acts(self, action: str) -> bool:
+        said = meaning(action)
+        if said.anywhere >= Effect.DESTROY or said.whole is Effect.LEAVE:
+            return True
+        if said.short is Effect.CHANGE:
+            return not _PASSWORD.search(action)
+        if said.short and self.has_token:
+            return True
+        # An application guards with a token only what has an effect.
+        return self._has_forgery_token() and not _READING_ACTION.search(action)
+
+    def _has_forgery_token(self) -> bool:
+        return self.has_token and any(_FORGERY_TOKEN.search(key) for key, _ in self.pairs)
+
+    def _label_acts(self, label: str) -> bool:
+        said = meaning(label)
+        if not said.anywhere or not (self.segments or self.pairs):
+            return False
+        if said.whole is Effect.LOGOUT or meaning(label.partition("(")[0]).whole is Effect.LOGOUT:
+            return not self._is_under(_REFERENCE_FOLDERS)
+        if self.has_token:
+            return said.short >= Effect.CHANGE or (bool(said.short) and self._has_forgery_token())
+        if self.is_document or self._is_under(_READING_FOLDERS):
+            return False
+        return said.whole in (Effect.DESTROY, Effect.LEAVE)

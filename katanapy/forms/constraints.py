@@ -1,0 +1,127 @@
+"""Bending a value until it meets a field's `min`, `max`, `step`, lengths and `pattern`."""
+
+import re
+import string
+from decimal import ROUND_CEILING, Decimal
+from re import _parser  # type: ignore[attr-defined]
+from typing import Any
+
+from katanapy.forms.values import Field
+from katanapy.patterns import compile_pattern
+
+# A page chooses the constraints, so it must not be able to choose how much memory they take.
+_LONGEST = 2000
+_NUMBER = re.compile(r"-?\d{0,15}\.?\d{1,9}")
+_MOMENTS = {
+    "date": "2000-01-15",
+    "time": "12:00",
+    "datetime-local": "2000-01-15T12:00",
+    "month": "2000-01",
+    "week": "2000-W03",
+}
+_SPARE_TEXTS = ("katana", "Katana", "12345", "Katana12", "katanaP@assw0rd1")
+_ALPHABET = "a1A" + string.ascii_letters + string.digits + string.punctuation + " "
+_CATEGORIES = {"DIGIT": r"\d", "WORD": r"\w", "SPACE": r"\s"}
+
+
+def fit_moment(field: Field) -> str:
+    """These formats sort as text. A bound is always on a step."""
+    moment = _MOMENTS[field.type]
+    if field.min and (moment < field.min or field.step):
+        return field.min
+    return field.max if field.max and moment > field.max else moment
+
+
+def fit_number(wanted: str, field: Field) -> str:
+    least, most, step = _number(field.min), _number(field.max), _number(field.step)
+    value = _number(wanted) or Decimal(1)
+    value = value if most is None else min(value, most)
+    value = value if least is None else max(value, least)
+    if field.step != "any":
+        step, base = step if step and step > 0 else Decimal(1), least or Decimal(0)
+        value = base + ((value - base) / step).to_integral_value(ROUND_CEILING) * step
+        if most is not None and value > most:
+            value -= step
+    return f"{value.normalize():f}"
+
+
+def _number(text: str) -> Decimal | None:
+    return Decimal(text) if _NUMBER.fullmatch(text) else None
+
+
+def fit_text(wanted: str, field: Field) -> str:
+    least, most = _length(field.minlength, 0), _length(field.maxlength, _LONGEST)
+    sized = _resize(wanted, least, most)
+    if not field.pattern:
+        return sized
+    candidates = [sized, field.placeholder, *(_resize(text, least, most) for text in _SPARE_TEXTS)]
+    candidates += [_example(field.pattern, repeats) for repeats in (1, least // 2, least, 8)]
+    fitting = (text for text in candidates if max(least, 1) <= len(text) <= most)
+    return next((text for text in fitting if _matches(field.pattern, text)), sized)
+
+
+def _length(text: str, default: int) -> int:
+    return min(int(text), _LONGEST) if text.isdecimal() and len(text) < 10 else default
+
+
+def _resize(text: str, least: int, most: int) -> str:
+    if "@example." in text:
+        user, at, domain = text.partition("@")
+        return (
+            _resize(user, least - len(at + domain), max(most - len(at + domain), 1)) + at + domain
+        )
+    return text.ljust(least, "0" if text.isdigit() else "a")[:most]
+
+
+def _matches(pattern: str, text: str) -> bool:
+    """On RE2, whose time is linear. It has no look-ahead, so each of those is tried by itself."""
+    ahead = r"\(\?=((?:\\.|\[(?:\\.|[^\]\\])*\]|[^()\\\[])*)\)"
+    parts = [f"^(?:{part})" for part in re.findall(ahead, pattern[:_LONGEST])]
+    try:
+        parts.append(f"^(?:{re.sub(ahead, '', pattern[:_LONGEST])})$")
+        return all(compile_pattern(part).search(text.encode()) for part in parts)
+    except ValueError:
+        return False
+
+
+def _example(pattern: str, repeats: int) -> str:
+    """A text made from the pattern, with each open repetition taken about `repeats` times."""
+    try:
+        return _spell(_parser.parse(pattern[:_LONGEST]), repeats)
+    except (re.error, RecursionError, OverflowError):
+        return ""
+
+
+def _spell(nodes: Any, repeats: int) -> str:
+    text = ""
+    for code, detail in nodes:
+        if code.name == "LITERAL":
+            text += chr(detail)
+        elif code.name in ("ANY", "NOT_LITERAL"):
+            text += "b" if detail == ord("a") else "a"
+        elif code.name == "IN":
+            text += next((letter for letter in _ALPHABET if _is_in(detail, letter)), "")
+        elif code.name == "BRANCH":
+            text += _spell(detail[1][0], repeats)
+        elif code.name == "SUBPATTERN":
+            text += _spell(detail[3], repeats)
+        elif code.name.endswith("_REPEAT"):
+            part = _spell(detail[2], repeats)
+            text += part * min(
+                max(detail[0], min(repeats, detail[1])), _LONGEST // (len(part) or 1)
+            )
+    return text[:_LONGEST]
+
+
+def _is_in(members: Any, letter: str) -> bool:
+    found = negated = False
+    for code, detail in members:
+        if code.name == "NEGATE":
+            negated = True
+        elif code.name == "CATEGORY":
+            category = _CATEGORIES[detail.name.rpartition("_")[2]]
+            found |= bool(re.match(category, letter)) != ("NOT" in detail.name)
+        else:
+            low, high = detail if code.name == "RANGE" else (detail, detail)
+            found |= low <= ord(letter) <= high
+    return found != negated
