@@ -98,5 +98,7 @@ class Record(Struct, kw_only=True, omit_defaults=True):
     similar_to: str = ""
     truncated: bool = False
     guess: bool = False
+    # Another party's host, fetched by exception. Exports keep it from the scanners that follow.
+    external: bool = False
     # For a request that was not sent, and so has no `response` to carry it.
     knowledgebase: dict[str, Any] = {}

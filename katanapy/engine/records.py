@@ -126,6 +126,7 @@ class RecordBuilder:
             depth=entry.depth,
             outcome=outcome,
             guess=link.guess,
+            external=entry.external,
         )
 
     def _raw_request(self, entry: Entry, headers: HeaderPairs) -> str:
