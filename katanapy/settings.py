@@ -7,6 +7,7 @@ ADDONS = {"katanapy.addon.Addon": 0}
 
 ASYNCIO_EVENT_LOOP = "uvloop.Loop"
 FEED_EXPORT_ENCODING = "utf-8"
+FEED_MODE = "append"
 LOG_LEVEL = "INFO"
 LOG_VERSIONS: list[str] = []
 TELNETCONSOLE_ENABLED = False

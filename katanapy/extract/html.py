@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from urllib.parse import unquote
 
 import can_ada
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -102,7 +103,7 @@ class _Reader:
     def _add(self, value: str, tag: str, name: str, *, code: bool) -> None:
         scheme, _, rest = value.strip().partition(":")
         if scheme.lower() == "javascript":
-            read_script(rest.encode(), self.page, tag)
+            read_script(unquote(rest).encode(), self.page, tag)
         elif scheme.lower() == "data":
             self._read_data_url(value.strip(), tag)
         else:
