@@ -1,0 +1,48 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt
+
+TEST_PACKAGES := chromium redis-server node-har-schema
+BENCH_PACKAGES := nginx-light postgresql-doc-15 python3.11-doc openjdk-17-doc
+
+.PHONY: crawl test lint bench constraints
+
+# make crawl DOMAIN=example.com ARGS="-a depth=5"
+crawl: $(VENV)/installed
+ifdef DOMAIN
+	$(BIN)/scrapy crawl site -a domain='$(DOMAIN)' $(ARGS)
+else
+	$(BIN)/python examples/practice.py $(ARGS)
+endif
+
+test: $(VENV)/installed-for-tests
+	scripts/install-test-tools.sh $(TEST_PACKAGES)
+	$(BIN)/pytest -q -n auto --dist worksteal $(ARGS)
+
+lint: $(VENV)/installed-for-tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# KATANA=/path/to/katana make bench ARGS="sites --repeats 1"
+bench: $(VENV)/installed-for-tests
+	scripts/install-test-tools.sh $(TEST_PACKAGES) $(BENCH_PACKAGES)
+	$(BIN)/python -m benchmarks $(ARGS)
+
+constraints: $(BIN)/uv
+	$(BIN)/uv export --all-extras --no-hashes --no-header --no-annotate --no-emit-project \
+		>constraints.txt
+
+$(BIN)/uv:
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m ensurepip >/dev/null
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+
+$(VENV)/installed: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) -e .
+	touch $@
+
+$(VENV)/installed-for-tests: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) -e '.[all]' --group dev
+	touch $@
