@@ -46,8 +46,7 @@ def test_redirect_adds_no_depth(serve, crawl):
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_depths_are_shortest_whatever_the_order_of_replies(serve, crawl, strategy, seed):
     chance = random.Random(seed)
-    pages = ["/", *(f"/{word}" for word in map("".join, zip(*[iter("abcdefghij" * 3)] * 3)))]
-    pages += [f"{page}{suffix}" for page in pages[1:] for suffix in "klmnopq"]
+    pages = ["/", *(f"/{first}{second}" for first in "abcdefgh" for second in "klmnopqr")]
     routes, edges = {}, {}
     for page in pages:
         if page != "/" and chance.random() < 0.15:

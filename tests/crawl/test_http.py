@@ -28,7 +28,8 @@ def test_urls_are_sent_as_a_browser_spells_them(serve, crawl):
     latin = Reply('<a href="/é?q=é">'.encode("latin-1"), type="text/html; charset=iso-8859-1")
     site = serve(
         {
-            "/": '<a href="/a b?c d">.</a><a href="/%7e%2F|?x=%zz&amp;y=[1]">.</a><a href=/bare>.</a>'
+            "/": '<a href="/a b?c d">.</a><a href="/%7e%2F|?x=%zz&amp;y=[1]">.</a>'
+            "<a href=/bare>.</a>"
             '<a href=" \\dir\\..\\up\n ">.</a><a href="http://[bad">.</a>'
             + links("/latin", "/utf8", "/bytes", "/x/y/p"),
             "/latin": latin,
