@@ -1,7 +1,7 @@
 """Reading the files that users write."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from katanapy.errors import UsageError
 
@@ -9,14 +9,22 @@ MAX_FILE_BYTES = 256 * 1024 * 1024
 
 
 def read_text(path: str | Path) -> str:
+    return decode_text(read_bytes(path), str(path))
+
+
+def read_bytes(path: str | Path) -> bytes:
     try:
         with Path(path).expanduser().open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            return read_stream(file, str(path))
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from None
+
+
+def read_stream(stream: BinaryIO, origin: str) -> bytes:
+    data = stream.read(MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
-        raise UsageError(f"{path}: larger than {MAX_FILE_BYTES >> 20} MiB")
-    return decode_text(data, str(path))
+        raise UsageError(f"{origin}: larger than {MAX_FILE_BYTES >> 20} MiB")
+    return data
 
 
 def decode_text(data: bytes, origin: str) -> str:
@@ -37,11 +45,12 @@ def listed_items(text: str) -> list[str]:
     return [line for line in lines if line and not line.startswith("#")]
 
 
-def read_yaml(path: str | Path) -> Any:
+def read_yaml(path: str | Path, *, as_text: bool = False) -> Any:
+    """With `as_text` every scalar stays as it was typed, so `010` is not 8 and `no` not false."""
     import yaml
 
     try:
-        return yaml.safe_load(read_text(path))
+        return yaml.load(read_text(path), yaml.BaseLoader if as_text else yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         where = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise UsageError(f"{path}{where}: not valid YAML: {error.problem}") from None

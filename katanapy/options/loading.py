@@ -56,6 +56,10 @@ def load_options(given: Mapping[str, object], *fallbacks: Mapping[str, Any]) -> 
         lower |= fallback
     if profile := values.get("profile", lower.get("profile")):
         lower |= _read_profile(profile)
+    if values.get("resume"):
+        from katanapy.options.saved import resumed_values
+
+        return Options(**resumed_values(values, lower))
     return Options(**lower | values)
 
 
@@ -77,9 +81,10 @@ def parse_values(given: Mapping[str, object], origin: str = "") -> dict[str, Any
 
 
 def read_option_file(path: str | os.PathLike[str]) -> dict[str, Any]:
-    content = read_yaml(os.fspath(path)) or {}
+    content = read_yaml(os.fspath(path), as_text=True) or {}
     if not isinstance(content, dict):
         raise UsageError(f"{path}: expected 'option: value' lines")
+    content = {key: value for key, value in content.items() if value not in ("", "~", "null")}
     return parse_values(content, f"{path}: ")
 
 

@@ -13,3 +13,6 @@ class FilterOptions:
     ignore_query_params: bool = option(
         False, Flag(), "Fetch one URL for each path and set of query names", short="iqp"
     )
+    filter_similar: bool = option(
+        False, Flag(), "Fetch one URL of each shape, such as /user/{number}", short="fsu"
+    )

@@ -1,0 +1,79 @@
+"""`-hc`: what this install has, checked without contacting anything."""
+
+import os
+import platform
+import shutil
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib import import_module, metadata
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from packaging.requirements import Requirement
+
+from katanapy import __version__
+from katanapy.cli.sources import katana_defaults, katana_files
+from katanapy.errors import ExitStatus
+from katanapy.options import load_options
+
+
+def check_health() -> ExitStatus:
+    print(f"Version: v{__version__}")
+    print(f"System: {platform.platform()}, {os.cpu_count()} cores")
+    print(f"Python: {platform.python_version()}")
+    status = ExitStatus.FINISHED
+    for name, check in _checks():
+        try:
+            print(f"{name}: {check()}")
+        except Exception as error:
+            print(f"{name}: FAILED: {error}")
+            status = ExitStatus.FAILED
+    return status
+
+
+def _checks() -> Iterator[tuple[str, Callable[[], str]]]:
+    yield "Crawler", _crawler
+    yield "Katana's files", _katana_files
+    yield "Run folders", _run_folders
+    yield "Browser", _browser
+    for extra in metadata.metadata("katanapy").get_all("Provides-Extra") or ():
+        if extra != "all":
+            yield f"Extra {extra}", partial(_extra, extra)
+
+
+def _crawler() -> str:
+    for module in ("katanapy.engine.crawl", "katanapy.extract.analyse", "uvloop"):
+        import_module(module)
+    return f"ok, on Scrapy {metadata.version('scrapy')}"
+
+
+def _katana_files() -> str:
+    from katanapy.extract.fields import load_fields
+
+    load_fields(load_options({}, katana_defaults()).field_config)
+    return f"ok, {', '.join(map(str, katana_files().values())) or 'none found'}"
+
+
+def _run_folders() -> str:
+    from katanapy.engine.standalone import runs_folder
+
+    folder = runs_folder()
+    nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    with TemporaryFile(dir=nearest):
+        kept = len(list(folder.glob("*/records.jsonl")))
+        return f"ok, {folder} holds {kept}"
+
+
+def _browser() -> str:
+    found = shutil.which("chromium")
+    return f"ok, {Path(found)}" if found else "none found; -hl and -hh need Chrome or Chromium"
+
+
+def _extra(extra: str) -> str:
+    for requirement in map(Requirement, metadata.requires("katanapy") or ()):
+        if requirement.marker and requirement.marker.evaluate({"extra": extra}):
+            try:
+                metadata.version(requirement.name)
+            except metadata.PackageNotFoundError:
+                return f"not installed; add the extra [{extra}] to the install command"
+    return "ok"
