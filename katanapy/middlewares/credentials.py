@@ -35,6 +35,6 @@ class CredentialsMiddleware(Component):
             self.run.cookies.store(request.url, lines)
             if self.run.credentials.given:
                 for line in lines:
-                    value = line.partition(";")[0].partition("=")[2]
-                    self.run.masker.add_server_cookie(value.strip())
+                    name, _, value = line.partition(";")[0].partition("=")
+                    self.run.masker.add_server_cookie(name, value.strip())
         return response

@@ -1,11 +1,14 @@
 """Keeping credentials out of everything that a run writes."""
 
+import html
+import json
 import re
 from collections.abc import Iterable
 from typing import Any, TypeVar
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote, quote_plus, unquote
 
 import msgspec
+from xxhash import xxh32_hexdigest
 
 T = TypeVar("T")
 
@@ -14,6 +17,10 @@ _MOST_SECRETS = 300
 _SHORTEST_SECRET = 6
 _SECRET_NAME = re.compile(r"auth|token|key|secret|sess|sid|pass|jwt|csrf", re.IGNORECASE)
 _LOOKS_RANDOM = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])\S{12,}")
+_SEAL = re.compile(r"\[masked:\w+\]")
+# Such as `admin` or `password`, which URLs and pages are full of for other reasons.
+_PLAIN_WORD = re.compile(r"[A-Za-z][a-z]{0,12}|.{0,5}")
+_PASSWORD_IS = r"""(?i:pass\w{0,10}|pwd)["']?(?:\s?[=:]\s?|\svalue=)["']?"""
 _COOKIE_VALUE = re.compile(r"=[^;]+")
 # Kept with the seeds like any other user header, but they say where, not who.
 _ROUTING_HEADER = re.compile(r"host|origin|content-type|x-forwarded-.*|x-requested-with")
@@ -32,6 +39,8 @@ class Masker:
         self._given: dict[str, None] = {}
         self._learned: dict[str, None] = {}
         self._secrets: list[str] = []
+        self._word_passwords: list[re.Pattern[str]] = []
+        self._sealed: dict[str, str] = {}
         for name, value in secret_headers:
             self.add_header(name, value)
 
@@ -39,22 +48,37 @@ class Masker:
         if name.lower() == "cookie":
             for pair in value.split(";"):
                 cookie, _, text = pair.strip().partition("=")
-                if _is_secret(cookie, text):
-                    self.add(text)
+                self.add_named(cookie, text)
         elif not _ROUTING_HEADER.fullmatch(name.lower()):
             self._names.add(name.lower())
             # Without its scheme: a page shows the token of `Bearer token` alone.
-            if _is_secret(name, token := value.rpartition(" ")[2]):
-                self.add(token)
+            self.add_named(name, value.rpartition(" ")[2])
+
+    def add_named(self, name: str, value: str) -> None:
+        """Mask a cookie's or a stored item's value, if it or its name suggests a secret."""
+        if _is_secret(name, value):
+            self.add(value.strip('"'))
+
+    def add_password(self, password: str) -> None:
+        """One that is a plain word is masked only where the text calls it a password."""
+        if not _PLAIN_WORD.fullmatch(password):
+            self.add(password)
+        elif password and self._enabled:
+            self._word_passwords.append(re.compile(rf"({_PASSWORD_IS}){re.escape(password)}\b"))
 
     def add(self, secret: str) -> None:
         """Mask `secret` from now on."""
         self._given.update(dict.fromkeys(_spellings(secret)))
         self._refresh()
 
-    def add_server_cookie(self, value: str) -> None:
+    def add_server_cookie(self, name: str, value: str) -> None:
         """Only the latest are remembered, since some sites set a new value with every reply."""
-        if value not in self._learned and _LOOKS_RANDOM.fullmatch(value):
+        value = value.strip('"')
+        if value in self._learned or value in self._given:
+            return
+        if _LOOKS_RANDOM.fullmatch(value) or (
+            _is_secret(name, value) and not _PLAIN_WORD.fullmatch(value)
+        ):
             self._learned.update(dict.fromkeys(_spellings(value)))
             self._learned = dict.fromkeys(list(self._learned)[-_MOST_SECRETS:])
             self._refresh()
@@ -77,11 +101,38 @@ class Masker:
     def text(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, MASK)
+        for pattern in self._word_passwords:
+            text = pattern.sub(rf"\1{MASK}", text)
         return text
+
+    @property
+    def is_active(self) -> bool:
+        """Whether there is anything to mask so far."""
+        return bool(self._secrets or self._word_passwords)
+
+    def seal(self, text: str) -> str:
+        """Mask `text` for saved state, so that `unseal` can restore it.
+
+        A resumed run can too, for the secrets that it is given again. Theirs are only numbered,
+        since a hash would let a weak password be guessed.
+        """
+        for secret in self._secrets:
+            if secret in text:
+                given = secret in self._given
+                tag = list(self._given).index(secret) if given else xxh32_hexdigest(secret.encode())
+                self._sealed[f"[masked:{tag}]"] = secret
+                text = text.replace(secret, f"[masked:{tag}]")
+        return text
+
+    def unseal(self, text: str) -> str:
+        if "[masked:" not in text:
+            return text
+        known = {f"[masked:{n}]": secret for n, secret in enumerate(self._given)} | self._sealed
+        return _SEAL.sub(lambda seal: known.get(seal[0], seal[0]), text)
 
     def everywhere(self, value: T) -> T:
         """A copy of a struct, list or map, with every string in it masked."""
-        if not self._secrets:
+        if not self.is_active:
             return value
         return msgspec.convert(self._strings(msgspec.to_builtins(value)), type(value))
 
@@ -101,5 +152,10 @@ def _is_secret(name: str, value: str) -> bool:
     return bool(_LOOKS_RANDOM.fullmatch(value))
 
 
-def _spellings(secret: str) -> set[str]:
-    return {secret, quote(secret, safe=""), quote_plus(secret), secret.replace("/", "\\/")} - {""}
+def _spellings(secret: str) -> list[str]:
+    """As a URL, a page and JSON write it. The order is fixed, because seals count on it."""
+    in_json = json.dumps(secret)[1:-1]
+    in_urls = (quote(secret, safe=""), quote(secret), quote_plus(secret), unquote(secret))
+    in_pages = (html.escape(secret), html.escape(secret).replace("&#x27;", "&#039;"))
+    spellings = (secret, *in_urls, *in_pages, in_json, in_json.replace("/", "\\/"))
+    return [spelling for spelling in dict.fromkeys(spellings) if spelling]
