@@ -6,6 +6,7 @@ from katanapy.options import Options
 def stages(options: Options) -> list[str]:
     """In the order in which they see a visit."""
     return _wanted(
+        ("stages.replay:Replay", options.resume),
         ("stages.seeds:HttpFallback", True),
         ("stages.seeds:SubdomainProbes", options.subdomain_probes),
         ("stages.app_shell:AppShell", True),

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import sqlite3
+from collections import OrderedDict
 from collections.abc import Sequence
 from functools import cache
 from pkgutil import resolve_name
@@ -11,6 +12,7 @@ from katanapy import wiring
 from katanapy.engine.admission import Admission
 from katanapy.engine.lane import Lane
 from katanapy.engine.ledger import Ledger
+from katanapy.engine.progress import note_progress, restore_progress
 from katanapy.engine.records import RecordBuilder
 from katanapy.engine.run import Run
 from katanapy.engine.stage import Stage, overriding
@@ -33,10 +35,14 @@ class Crawl:
         self.run = run
         self.admission = Admission(run)
         self.records = RecordBuilder(run)
-        self._ledger = Ledger(run, self.admission, self.records)
+        self.ledger = Ledger(run, self.admission, self.records)
         self._lanes: dict[str, Lane] = {}
-        # Targets that have work and no lane, in order.
-        self._waiting = dict.fromkeys(run.targets)
+        if run.options.resume:
+            restore_progress(run)
+        # Targets that have work and no lane, in order. A plain dict gives up its first key slowly.
+        self._waiting = OrderedDict.fromkeys(
+            name for name, target in run.targets.items() if target.outcome is None
+        )
         # Targets that changed after their summary was written.
         self._revived: dict[str, None] = {}
         self._finished: list[Visit] = []
@@ -96,9 +102,7 @@ class Crawl:
             await self.run.workers.open()
             await self._open_stages()
             await self._loop()
-            await self._ledger.close()
-            for name in self._revived:
-                self._summarise(self.run.targets[name])
+            await self._wind_up()
         except Exception as error:
             self.crashed(error)
         finally:
@@ -120,16 +124,13 @@ class Crawl:
 
     async def _loop(self) -> None:
         while self._lanes or self._waiting:
-            while self._waiting and len(self._lanes) < self.run.options.parallelism:
-                name = next(iter(self._waiting))
-                del self._waiting[name]
-                self._lanes[name] = Lane(self, self.run.targets[name])
+            self._open_lanes()
             await self._woken.wait()
             self._woken.clear()
             if self._finished:
                 visits, self._finished = self._finished, []
                 lanes = [self._lanes[visit.entry.target] for visit in visits]
-                self._note_work(await self._ledger.store(visits))
+                self._note_work(await self.ledger.store(visits))
                 for lane in lanes:
                     lane.unstored -= 1
             for lane in list(self._lanes.values()):
@@ -137,6 +138,21 @@ class Crawl:
                     self._retire(lane)
                 elif self._backlog < _BACKLOG_BYTES:
                     lane.fill()
+
+    def _open_lanes(self) -> None:
+        while self._waiting and len(self._lanes) < self.run.options.parallelism:
+            name, _ = self._waiting.popitem(last=False)
+            target = self.run.targets[name]
+            if target.outcome:
+                note_progress(self.run, target, summary_is_current=False)
+            self._lanes[name] = Lane(self, target)
+
+    async def _wind_up(self) -> None:
+        for name in self._revived:
+            self._summarise(self.run.targets[name])
+        # Commits what was noted since the last visit.
+        await self.ledger.store(())
+        await self.ledger.close()
 
     def _note_work(self, targets: set[str]) -> None:
         for name in targets - self._lanes.keys():
@@ -154,22 +170,26 @@ class Crawl:
         target = lane.target
         lane.close()
         del self._lanes[target.name]
+        self._conclude(target)
+        self.run.frontier.retire(target.name)
+        for stage in self.stages("retire"):
+            stage.retire(target)
+        self.wake()
+
+    def _conclude(self, target: Target) -> None:
         if target.outcome is None:
             self._summarise(target)
             self._announce(target)
         else:
             # Rewritten once, at the end: other targets may revive this one many times.
             self._revived[target.name] = None
-        self.run.frontier.retire(target.name)
-        for stage in self.stages("retire"):
-            stage.retire(target)
-        self.wake()
 
     def _summarise(self, target: Target) -> None:
         extra: dict[str, object] = {}
         for stage in self.stages("summarise"):
             extra |= stage.summarise(target)
         write_summary(self.run, target, extra)
+        note_progress(self.run, target, summary_is_current=True)
 
     def _announce(self, target: Target) -> None:
         if target.outcome is StopReason.UNREACHABLE:

@@ -1,7 +1,10 @@
 """The run folder: `records.jsonl`, `summary/<target>.json` and `state.sqlite`."""
 
+import fcntl
 import os
 import re
+import sqlite3
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
@@ -9,10 +12,22 @@ from pathlib import Path
 import msgspec
 
 from katanapy.errors import KatanapyError, UsageError
+from katanapy.frontier.state import (
+    STATE_FILE,
+    committed_size,
+    create_state,
+    open_state,
+    refusal,
+    save_options,
+)
+from katanapy.options import Options
+from katanapy.options.saved import encode_options
 from katanapy.record import Record
 
 _FLUSH_BYTES = 1024 * 1024
 _LONGEST_NAME = 200
+
+_decode_record = msgspec.json.Decoder(Record).decode
 
 
 def file_name(target: str) -> str:
@@ -34,27 +49,101 @@ def new_folder(parent: Path, first_target: str) -> Path:
 
 
 class RunFolder:
-    def __init__(self, path: Path) -> None:
+    """Locked for as long as it is open. The lock ends with the process, however that ends."""
+
+    def __init__(self, path: Path, options: Options) -> None:
         self.path = path
-        self.state_path = path / "state.sqlite"
+        self.state_path = path / STATE_FILE
         self.records_path = path / "records.jsonl"
         self.records_size = 0
+        # The URLs of earlier records whose bodies later ones leave out.
+        self._repeated: set[str] = set()
         self._buffer = bytearray()
         self._encoder = msgspec.json.Encoder()
-        path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # A folder with other things in it is the user's; only our own files are closed to others.
-        if not any(path.iterdir()):
-            path.chmod(0o700)
+        if not options.resume:
+            path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._lock = os.open(path, os.O_RDONLY)
         try:
-            if self.records_path.exists():
-                raise FileExistsError
-            self.state_path.touch(mode=0o600, exist_ok=False)
-        except FileExistsError:
-            raise UsageError(
-                f"{path} holds another run: resume it, or choose another output_dir"
-            ) from None
-        self._records = os.open(self.records_path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+            self.state = self._reopen(options) if options.resume else self._create(options)
+        except BaseException:
+            os.close(self._lock)
+            raise
+        self._records = os.open(self.records_path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600)
         (path / "summary").mkdir(mode=0o700, exist_ok=True)
+
+    def _create(self, options: Options) -> sqlite3.Connection:
+        if not self._take_lock() or self.state_path.exists() or self.records_path.exists():
+            raise UsageError(
+                f"{self.path} holds another run: resume it, or choose another output_dir"
+            )
+        # A folder with other things in it is the user's; only our own files are closed to others.
+        if not any(self.path.iterdir()):
+            self.path.chmod(0o700)
+        create_state(self.state_path, encode_options(options))
+        return open_state(self.state_path)
+
+    def _reopen(self, options: Options) -> sqlite3.Connection:
+        if not self._take_lock():
+            raise refusal(self.path, "another process is using it")
+        self.records_size = committed_size(self.path)
+        self._check_records(self.records_size)
+        # Read now, while a refusal still leaves everything as it was.
+        for _, record in self._read():
+            if _omits_body(record):
+                self._repeated.add(record.duplicate_of)
+        state = open_state(self.state_path)
+        save_options(state, encode_options(options))
+        return state
+
+    def _take_lock(self) -> bool:
+        try:
+            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        return True
+
+    def _check_records(self, size: int) -> None:
+        if not size:
+            return
+        if not self.records_path.exists():
+            raise refusal(self.path, f"{self.records_path.name} is missing")
+        with self.records_path.open("rb") as file:
+            file.seek(size - 1)
+            if file.read(1) != b"\n":
+                raise refusal(self.path, f"{self.records_path.name} was cut short or edited")
+
+    def rewind(self, size: int) -> None:
+        """Take back the records that were written after the commit that stored `size`."""
+        self._check_records(size)
+        os.ftruncate(self._records, size)
+        self.records_size = size
+
+    def earlier_records(self) -> Iterator[tuple[Record, str]]:
+        """Each record so far, with the body that it leaves out as a repeat of an earlier one."""
+        places: dict[str, int] = {}
+        for offset, record in self._read():
+            body = ""
+            if _omits_body(record) and record.duplicate_of in places:
+                _, first = next(self._read(places[record.duplicate_of]))
+                body = first.response.body if first.response else ""
+            elif record.response and record.request.endpoint in self._repeated:
+                places.setdefault(record.request.endpoint, offset)
+            yield record, body
+
+    def _read(self, offset: int = 0) -> Iterator[tuple[int, Record]]:
+        if not self.records_size:
+            return
+        with self.records_path.open("rb") as file:
+            file.seek(offset)
+            while offset < self.records_size:
+                line = file.readline()
+                try:
+                    record = _decode_record(line)
+                except (msgspec.DecodeError, UnicodeDecodeError):
+                    cause = f"{self.records_path.name} is damaged after byte {offset}"
+                    raise refusal(self.path, cause) from None
+                yield offset, record
+                offset += len(line)
 
     def summary_path(self, target: str) -> Path:
         return self.path / "summary" / f"{file_name(target)}.json"
@@ -79,3 +168,9 @@ class RunFolder:
 
     def close(self) -> None:
         os.close(self._records)
+        self.state.close()
+        os.close(self._lock)
+
+
+def _omits_body(record: Record) -> bool:
+    return bool(record.duplicate_of and record.response and not record.response.body)

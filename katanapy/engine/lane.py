@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 # After a hard stop, replies that have arrived get this long to be read.
 _GRACE_SECONDS = 0.3
 # A resumed run may have a higher limit, so these are not the last word on a URL.
-_PROVISIONAL = (Reason.PAGE_LIMIT,)
+_PROVISIONAL = (Reason.PAGE_LIMIT, Reason.MAX_PATH_DEPTH)
 
 
 class Lane:
@@ -57,6 +57,8 @@ class Lane:
             room = min(concurrency - len(self._downloading), 4 * concurrency - 3 - unfinished)
             entries = self._run.frontier.lease(self.target.name, room) if room > 0 else []
             for entry in entries:
+                if entry.skip is Reason.MAX_PATH_DEPTH and self._run.options.resume:
+                    entry.skip = self._crawl.admission.entry(entry.link, entry.target, 0).skip
                 if entry.skip:
                     self._finish(self._skipped(entry, RequestSkipped(entry.skip)))
                 else:

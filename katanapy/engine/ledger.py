@@ -1,7 +1,8 @@
 """Storing finished visits: their links in the frontier, and their records down the pipelines."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
 
 from msgspec import msgpack
 from scrapy import signals
@@ -93,10 +94,18 @@ class Ledger:
         run, record = self._run, item.record
         if record.depth != entry.depth:
             record.depth, record.request.source = entry.depth, run.masker.text(entry.source)
-        run.tally[record.reason] += 1
-        crawler = run.crawler
+        await self._send(item, run.crawler.engine.scraper.itemproc.process_item_async)
+
+    async def replay(self, item: Item) -> None:
+        """Send a record that the run folder already has through the rest of the pipelines."""
+        pipelines: Any = self._run.crawler.engine.scraper.itemproc
+        await self._send(item, pipelines.process_stored_item)
+
+    async def _send(self, item: Item, process: Callable[[Item], Awaitable[object]]) -> None:
+        crawler, record = self._run.crawler, item.record
+        self._run.tally[record.reason] += 1
         try:
-            output = await crawler.engine.scraper.itemproc.process_item_async(item)
+            output = await process(item)
         except DropItem as drop:
             await send_signal(
                 crawler, signals.item_dropped, item=item, response=None, exception=drop

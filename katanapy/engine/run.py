@@ -1,6 +1,7 @@
 """Everything that the parts of one run share."""
 
 import logging
+import sqlite3
 from collections import Counter
 from functools import cached_property
 from pathlib import Path
@@ -14,8 +15,7 @@ from katanapy.engine.folder import RunFolder, new_folder
 from katanapy.engine.target import StopReason, Target
 from katanapy.engine.workers import WorkerPool
 from katanapy.errors import ExitStatus, KatanapyError
-from katanapy.frontier.interface import Frontier
-from katanapy.frontier.sqlite import SqliteFrontier
+from katanapy.frontier.opening import open_frontier
 from katanapy.net.cookies import Cookies
 from katanapy.net.pacing import Pacer
 from katanapy.net.proxy import parse_proxy
@@ -60,11 +60,7 @@ class Run:
         self.failure: KatanapyError | None = None
         self.interrupted = False
         self.folder = self._open_folder()
-        self.frontier: Frontier = SqliteFrontier(
-            self.folder.state_path,
-            max_depth=options.depth,
-            depth_first=options.strategy == "depth-first",
-        )
+        self.frontier = open_frontier(self.folder, options, crawler.settings)
 
     @staticmethod
     def of(crawler: Crawler) -> "Run":
@@ -74,12 +70,14 @@ class Run:
 
     def _open_folder(self) -> RunFolder:
         try:
-            if self.options.output_dir:
-                return RunFolder(Path(self.options.output_dir).expanduser())
+            if named := self.options.resume or self.options.output_dir:
+                return RunFolder(Path(named).expanduser(), self.options)
             parent = Path(self.crawler.settings.get("KATANAPY_RUNS_DIR", "output"))
-            return RunFolder(new_folder(parent, next(iter(self.targets))))
+            return RunFolder(new_folder(parent, next(iter(self.targets))), self.options)
         except OSError as error:
             raise KatanapyError(f"cannot write {error.filename}: {error.strerror}") from None
+        except sqlite3.Error as error:
+            raise KatanapyError(f"cannot write the run's state: {error}") from None
 
     @cached_property
     def _downloader(self) -> Any:

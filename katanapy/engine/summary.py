@@ -43,7 +43,7 @@ def write_summary(run: Run, target: Target, extra: dict[str, object]) -> None:
         head = {
             "domain": target.name,
             "stop_reason": target.outcome,
-            "crawling_time": round(target.elapsed, 1),
+            "crawling_time": round(target.crawling_time, 1),
             "number_of_urls": count,
         }
         if target.hosts_without_credentials:

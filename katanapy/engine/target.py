@@ -34,6 +34,8 @@ class Target:
         self.paused_until = 0.0
         # Seconds spent crawling it, up to when it was last active.
         self.elapsed = 0.0
+        # Not held against the time limit, or a crawl that ran out of time could not go on.
+        self.elapsed_in_earlier_runs = 0.0
         self.first_failure = ""
         self.hosts_without_credentials: set[str] = set()
         self.on_stop: Callable[[], None] | None = None
@@ -42,6 +44,10 @@ class Target:
     @property
     def host(self) -> str:
         return self.seeds[0].url.host
+
+    @property
+    def crawling_time(self) -> float:
+        return self.elapsed_in_earlier_runs + self.elapsed
 
     @cached_property
     def slots(self) -> asyncio.Semaphore:

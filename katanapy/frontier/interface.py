@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from msgspec import Struct
 
@@ -102,6 +102,15 @@ class Frontier(Protocol):
 
     def earlier_page(self, target: str, url: str, fingerprint: Fingerprint) -> Earlier | None:
         """Look this content up, and remember it."""
+
+    def take_place(self, target: str, group: str, key: int, limit: int) -> bool:
+        """Whether the request `key` has, or now gets, one of the `limit` places in `group`."""
+
+    def remember(self, target: str, name: str, value: object) -> None:
+        """Keep a small value for a resumed run, and for the other workers of a shared one."""
+
+    def recall(self, target: str) -> dict[str, Any]:
+        """All that was remembered about a target, by name."""
 
     def retire(self, target: str) -> None:
         """Free the memory kept for a target that has no work now."""

@@ -4,7 +4,7 @@ import sqlite3
 from array import array
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from typing import Any
 
 from msgspec import msgpack
 
@@ -13,40 +13,8 @@ from katanapy.frontier.contents import ContentIndex
 from katanapy.frontier.interface import Earlier, Entry, Listed, Result, State
 from katanapy.record import Reason
 
-FORMAT_VERSION = 1
 _CACHED_KEYS = 400_000
 _RELEASE_BATCH = 32
-
-_SCHEMA = f"""
-PRAGMA user_version = {FORMAT_VERSION};
-CREATE TABLE run (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
-CREATE TABLE requests (
-    id INTEGER PRIMARY KEY,
-    key INTEGER NOT NULL UNIQUE,
-    target TEXT NOT NULL,
-    state INTEGER NOT NULL,
-    depth INTEGER NOT NULL,
-    rank INTEGER NOT NULL,
-    url TEXT NOT NULL,
-    entry BLOB NOT NULL,
-    reason TEXT,
-    status INTEGER,
-    listed INTEGER NOT NULL DEFAULT 1,
-    edges BLOB,
-    item BLOB
-);
-CREATE INDEX queue ON requests (target, state, depth, rank);
-CREATE TABLE contents (
-    target TEXT NOT NULL,
-    exact INTEGER NOT NULL,
-    repeats INTEGER NOT NULL,  -- whether an earlier row has this ExactHash
-    body INTEGER NOT NULL,
-    fuzzy INTEGER,
-    url TEXT NOT NULL
-);
-CREATE INDEX equal_contents ON contents (target, exact, repeats, body);
-CREATE INDEX near_contents ON contents (target, fuzzy) WHERE fuzzy IS NOT NULL;
-"""
 
 _decode_entry = msgpack.Decoder(Entry).decode
 
@@ -54,15 +22,10 @@ _decode_entry = msgpack.Decoder(Entry).decode
 class SqliteFrontier:
     """Implements `Frontier`. Memory holds only counts, leases and a bounded cache of keys."""
 
-    def __init__(self, path: Path, *, max_depth: int, depth_first: bool) -> None:
+    def __init__(self, db: sqlite3.Connection, *, max_depth: int, depth_first: bool) -> None:
+        self._db = db
         self._max_depth = max_depth
         self._depth_first = depth_first
-        self._db = sqlite3.connect(path, timeout=0)
-        self._db.executescript(
-            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;"
-            "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 16000;"
-            f"PRAGMA cache_size = -32000; BEGIN; {_SCHEMA} COMMIT;"
-        )
         self._contents = ContentIndex(self._db)
         self._leased: dict[int, Entry] = {}
         self._open: defaultdict[str, Counter[int]] = defaultdict(Counter)
@@ -70,6 +33,26 @@ class SqliteFrontier:
         # The best standing of each recently seen key. Until it overflows, it has every key.
         self._standings: dict[int, int] = {}
         self._cache_is_complete = True
+        self._take_up()
+
+    def _take_up(self) -> None:
+        """Queue again what an earlier run left under way or put aside, and count what is open."""
+        counts = self._db.execute(
+            "SELECT target, state, depth, count(*) FROM requests GROUP BY 1, 2, 3"
+        ).fetchall()
+        self._cache_is_complete = not counts
+        for target, state, depth, count in counts:
+            if state == State.HELD:
+                self._held[target] += count
+            elif state != State.DONE and depth <= self._max_depth:
+                self._open[target][depth] += count
+            if state in (State.LEASED, State.PARKED):
+                self._db.execute(
+                    "UPDATE requests SET state = 0, status = NULL, item = NULL,"
+                    " reason = iif(state = 1 OR reason = ?, reason, NULL)"
+                    " WHERE target = ? AND state = ? AND depth = ?",
+                    (Reason.MAX_PATH_DEPTH.value, target, state, depth),
+                )
 
     def knows(self, key: int, depth: int, guess: bool) -> bool:
         standing = self._standings.get(key)
@@ -232,6 +215,27 @@ class SqliteFrontier:
 
     def earlier_page(self, target: str, url: str, fingerprint: Fingerprint) -> Earlier | None:
         return self._contents.earlier_page(target, url, fingerprint)
+
+    def take_place(self, target: str, group: str, key: int, limit: int) -> bool:
+        held, last = self._db.execute(
+            "SELECT (SELECT place FROM places WHERE target = ?1 AND name = ?2 AND key = ?3),"
+            " (SELECT ifnull(max(place), 0) FROM places WHERE target = ?1 AND name = ?2)",
+            (target, group, key),
+        ).fetchone()
+        if held is None and last < limit:
+            self._db.execute(
+                "INSERT INTO places VALUES (?, ?, ?, ?)", (target, group, last + 1, key)
+            )
+        return held is not None or bool(last < limit)
+
+    def remember(self, target: str, name: str, value: object) -> None:
+        self._db.execute(
+            "REPLACE INTO notes VALUES (?, ?, ?)", (target, name, msgpack.encode(value))
+        )
+
+    def recall(self, target: str) -> dict[str, Any]:
+        rows = self._db.execute("SELECT name, value FROM notes WHERE target = ?", (target,))
+        return {name: msgpack.decode(value) for name, value in rows}
 
     def retire(self, target: str) -> None:
         self._contents.retire(target)

@@ -7,6 +7,7 @@ from scrapy.utils.defer import ensure_awaitable
 
 from katanapy.engine.component import Component
 from katanapy.engine.item import Item
+from katanapy.pipelines.jsonl import JsonlPipeline
 
 
 class PipelineManager(ItemPipelineManager):
@@ -14,9 +15,20 @@ class PipelineManager(ItemPipelineManager):
         if isinstance(item, Item):
             return await super().process_item_async(item)
         # Some other code's item: katanapy's own pipelines have nothing to say about it.
-        for process in self.methods["process_item"]:
-            if process and not isinstance(getattr(process, "__self__", None), Component):
-                item = await ensure_awaitable(process(item))
+        return await self._through(
+            item,
+            [step for step in self.methods["process_item"] if not _belongs_to(step, Component)],
+        )
+
+    async def process_stored_item(self, item: Item) -> Any:
+        steps = list(self.methods["process_item"])
+        stores = [_belongs_to(step, JsonlPipeline) for step in steps]
+        return await self._through(item, steps[stores.index(True) + 1 :])
+
+    async def _through(self, item: Any, steps: list[Any]) -> Any:
+        for step in steps:
+            extra = (self._spider,) if step in self._mw_methods_requiring_spider else ()
+            item = await ensure_awaitable(step(item, *extra))
         return item
 
     async def close_spider_async(self) -> None:
@@ -25,3 +37,7 @@ class PipelineManager(ItemPipelineManager):
         if hasattr(spider, "crawl"):
             await spider.crawl.close()
         await super().close_spider_async()
+
+
+def _belongs_to(step: object, pipeline: type) -> bool:
+    return isinstance(getattr(step, "__self__", None), pipeline)
