@@ -10,6 +10,7 @@ import sys
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 from pkgutil import resolve_name
 
 from msgspec import msgpack
@@ -60,6 +61,7 @@ class _Worker(asyncio.Protocol):
     def __init__(self, setup: _Setup, inherited: list[socket.socket]) -> None:
         self._setup = setup
         self._jobs: deque[_Job] = deque()
+        self._unsent: list[bytes] = []
         self._transport: asyncio.Transport | None = None
         self._closed = False
         # Bytes sent and not yet answered.
@@ -83,17 +85,22 @@ class _Worker(asyncio.Protocol):
     async def connect(self) -> None:
         loop = asyncio.get_running_loop()
         self._transport, _ = await loop.create_unix_connection(lambda: self, sock=self.socket)
-        for message, _ in self._jobs:
-            self._write(message)
+        self._unsent = [message for message, _ in self._jobs]
+        self._flush()
 
     def send(self, job: _Job) -> None:
         self._jobs.append(job)
         self.load += len(job[0])
-        self._write(job[0])
+        if not self._unsent:
+            # One write for all the replies of this turn of the loop wakes the worker only once.
+            asyncio.get_running_loop().call_soon(self._flush)
+        self._unsent.append(job[0])
 
-    def _write(self, message: bytes) -> None:
-        if self._transport and not self._transport.is_closing():
-            self._transport.writelines((len(message).to_bytes(_LENGTH_BYTES), message))
+    def _flush(self) -> None:
+        messages, self._unsent = self._unsent, []
+        if messages and self._transport and not self._transport.is_closing():
+            framed = [(len(message).to_bytes(_LENGTH_BYTES), message) for message in messages]
+            self._transport.writelines(chain.from_iterable(framed))
 
     def data_received(self, data: bytes) -> None:
         received = self._received
@@ -147,6 +154,10 @@ def _serve(
     os.setpgid(0, 0)
     # An alarm's default action ends the process even inside a parser's C code.
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    if sys.platform == "linux":
+        # Otherwise a worker that is handed a job takes the event loop's core from it.
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     from katanapy.extract.analyse import analyse
 
