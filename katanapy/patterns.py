@@ -17,6 +17,18 @@ def compile_pattern(pattern: str) -> Any:
         raise ValueError(f"'{pattern}' is not a valid RE2 pattern: {cause}") from None
 
 
+def compile_set(patterns: list[str]) -> Any:
+    """Valid patterns as one automaton, whose `Match` gives the indexes of those that occur."""
+    settings = re2.Options()
+    # Unlike a single pattern, a set has nothing to fall back on when it runs out of memory.
+    settings.max_mem = 256 * 1024 * 1024
+    combined = re2.Set.SearchSet(settings)
+    for pattern in patterns:
+        combined.Add(pattern.encode())
+    combined.Compile()
+    return combined
+
+
 class AnyPattern:
     """Tells whether any of several patterns occurs in a text. False when it has none."""
 

@@ -1,7 +1,6 @@
 """Sending Scrapy's per-request signals without its cost of one task for each receiver."""
 
 import logging
-from inspect import isawaitable
 
 from pydispatch.dispatcher import getAllReceivers, liveReceivers
 from pydispatch.robustapply import robustApply
@@ -17,7 +16,7 @@ async def send_signal(crawler: Crawler, signal: object, **arguments: object) -> 
             result = robustApply(
                 receiver, signal=signal, sender=crawler, spider=crawler.spider, **arguments
             )
-            if isawaitable(result):
+            if result is not None:
                 await ensure_awaitable(result)
         except Exception:
             logger.exception("Error in the signal handler %s", receiver)

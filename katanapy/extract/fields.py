@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import islice
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
 from katanapy.errors import UsageError
 from katanapy.extract.document import Document
 from katanapy.options.files import read_yaml
-from katanapy.patterns import compile_pattern
+from katanapy.patterns import compile_pattern, compile_set
 
 MAX_MATCHES = 10_000
 URL_FIELDS = (
@@ -82,11 +82,28 @@ def _checked(field: CustomField) -> CustomField:
 
 def match_fields(fields: Sequence[CustomField], document: Document) -> dict[str, list[str]]:
     header = "".join([f"{name}: {value}\n" for name, value in document.headers]).encode()
-    parts = {"header": header, "body": document.body, "response": header + b"\n" + document.body}
+    response = header + b"\n" + document.body
+    parts = {"header": header, "body": document.body, "response": response}
     found: dict[str, list[str]] = {}
-    for field in fields:
-        for pattern in field.patterns:
-            for match in islice(_compiled(pattern).finditer(parts[field.part]), MAX_MATCHES):
+    for part, rules, screen in _screens(tuple(fields)):
+        # One pass tells which patterns occur at all, and most pages have none.
+        for index in sorted(screen.Match(parts[part]) or ()):
+            field, pattern = rules[index]
+            for match in islice(_compiled(pattern).finditer(parts[part]), MAX_MATCHES):
                 if value := match[field.group]:
                     found.setdefault(field.name, []).append(value.decode(errors="replace"))
     return found
+
+
+@cache
+def _screens(
+    fields: tuple[CustomField, ...],
+) -> list[tuple[str, list[tuple[CustomField, str]], Any]]:
+    """For each part of a response: its patterns, and an RE2 set of them."""
+    by_part: dict[str, list[tuple[CustomField, str]]] = {}
+    for field in fields:
+        by_part.setdefault(field.part, []).extend((field, text) for text in field.patterns)
+    return [
+        (part, rules, compile_set([pattern for _, pattern in rules]))
+        for part, rules in by_part.items()
+    ]

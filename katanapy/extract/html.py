@@ -6,7 +6,7 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 import can_ada
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 from w3lib.url import parse_data_uri
 
 from katanapy.extract.css import read_css
@@ -24,6 +24,8 @@ _SRCSET_URL = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+(?=\s|$)|(?:[^,(]|\([^)]*+\))*
 _DOCTYPE_SYSTEM = re.compile(
     rb"""\s*<!doctype[^>]*?(?:system|public\s+"[^">]*")\s+["']([^"'>]+)""", re.I
 )
+_URL_OUTSIDE_ATTRIBUTE = re.compile(rb'://(?<!="http://)(?<!="https://)')
+_BASE_TAG = re.compile(rb"<[bB][aA][sS][eE]")
 _MARKUP = re.compile(r"<[a-zA-Z][^<>]*=")
 _CODE_RELATIONS = frozenset(("modulepreload", "manifest", "serviceworker", "sitemap"))
 _CODE_ELEMENTS = ("script", "style")
@@ -31,8 +33,8 @@ _LONGEST_LABEL = 80
 
 
 def read_html(source: bytes, page: Page) -> None:
-    tree = page.tree = LexborHTMLParser(source)
-    if base := tree.css_first("base[href]"):
+    tree = page.tree = LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
+    if _BASE_TAG.search(source) and (base := tree.css_first("base[href]")):
         href = base.attributes["href"] or ""
         page.add(href, "base", "href")
         if can_ada.can_parse(href, page.base.href) and (page.base + href).origin != "null":
@@ -54,22 +56,21 @@ class _Reader:
         # Comments may stand before and after `<html>`.
         for node in root.parent.iter():
             self._walk(node)
-        if b"://" in tree.raw_html:
+        if _URL_OUTSIDE_ATTRIBUTE.search(tree.raw_html):
             self._read_prose(root)
 
     def _walk(self, root: LexborNode) -> None:
+        is_inert = _INERT.issuperset
         for node in root.traverse():
             attributes = node.attributes
-            for name, value in attributes.items():
-                if name not in _INERT and value and (reader := _attribute_reader(name)):
-                    reader(self, node, name, value)
-            if element_reader := _ELEMENTS.get(node.tag or ""):
-                element_reader(self, node)
+            if not is_inert(attributes):
+                for name, value in attributes.items():
+                    if name not in _INERT and value and (reader := _attribute_reader(name)):
+                        reader(self, node, name, value)
+            if node.tag in _ELEMENTS:
+                _ELEMENTS[node.tag](self, node)
 
     def _read_prose(self, root: LexborNode) -> None:
-        # The first test is one call into the parser, and spares most pages the walk.
-        if "://" not in root.text():
-            return
         for node in root.traverse(include_text=True):
             text = node.text_content
             if text and "://" in text and node.parent and node.parent.tag not in _CODE_ELEMENTS:
@@ -81,20 +82,31 @@ class _Reader:
 
     def href(self, node: LexborNode, name: str, value: str) -> None:
         tag = node.tag or ""
-        if tag == "link":
+        if tag in ("a", "area"):
+            self._anchor(node, tag, name, value)
+        elif tag == "link":
             attributes = node.attributes
             relations = (attributes.get("rel") or "").lower().split()
             code = attributes.get("as") == "script" or not _CODE_RELATIONS.isdisjoint(relations)
             self._add(value, tag, name, code=code)
-        elif tag not in ("a", "area") or _is_embedded(value):
-            self.url(node, name, value)
         else:
-            address, _, fragment = value.partition("#")
-            if fragment.startswith(("/", "!")):
-                address = value
-            if address not in self._linked:
-                self._linked.add(address)
-                self.page.add(address, tag, name, label=_label(node))
+            self.url(node, name, value)
+
+    def _anchor(self, node: LexborNode, tag: str, name: str, value: str) -> None:
+        address, _, fragment = value.partition("#")
+        if fragment and fragment[0] in "/!":
+            address = value
+        if address in self._linked:
+            return
+        if ":" in value and value.lstrip()[:11].lower().startswith(("javascript:", "data:")):
+            self.url(node, name, value)
+            return
+        # The text of `<a href="#">` describes its handler, not the page.
+        label = _label(node) if address else ""
+        # An icon may come first, and the words "Log out" only with a later link.
+        if label or not address:
+            self._linked.add(address)
+        self.page.add(address, tag, name, label=label)
 
     def url(self, node: LexborNode, name: str, value: str) -> None:
         tag = node.tag or ""
@@ -213,15 +225,10 @@ class _Reader:
         read_form(node, self.page)
 
 
-def _is_embedded(value: str) -> bool:
-    return ":" in value and value.lstrip()[:11].lower().startswith(("javascript:", "data:"))
-
-
 def _label(node: LexborNode) -> str:
     """What a person reads on a link or button. A long text is content, not a command."""
-    attributes = node.attributes
-    text = node.text(strip=True, separator=" ") or attributes.get("aria-label")
-    text = text or attributes.get("title") or ""
+    text = node.text(strip=True, separator=" ").strip()
+    text = text or node.attrs.get("aria-label") or node.attrs.get("title") or ""
     return text if len(text) <= _LONGEST_LABEL else ""
 
 

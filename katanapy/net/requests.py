@@ -15,8 +15,14 @@ def request_for(entry: Entry) -> Request:
         method=link.method,
         headers=link.headers,
         body=link.body,
-        # The URL is already spelled as a browser would send it.
-        meta={ENTRY: entry, "depth": entry.depth, "verbatim_url": True},
+        meta={
+            ENTRY: entry,
+            "depth": entry.depth,
+            # The URL is already spelled as a browser would send it.
+            "verbatim_url": True,
+            # One handler serves both schemes; naming it saves Scrapy parsing the URL again.
+            "download_handler": "https",
+        },
     )
 
 

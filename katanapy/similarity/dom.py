@@ -19,8 +19,7 @@ _TRANSIENT_ATTRIBUTE = re.compile(
 
 def stripped_words(tree: LexborHTMLParser) -> list[bytes]:
     """The words of the stripped DOM; joined by spaces, they are its text. Changes `tree`."""
-    tree.strip_tags(["script", "style"])
-    for node in tree.css("input[type=hidden], meta[name]"):
-        if _TOKEN_NAME.search(node.attributes.get("name") or ""):
-            node.decompose()
+    for node in tree.css("script, style, input[type=hidden], meta"):
+        if node.tag in ("script", "style") or _TOKEN_NAME.search(node.attrs.get("name") or ""):
+            node.decompose(recursive=False)
     return _TRANSIENT_ATTRIBUTE.sub(b"", (tree.html or "").encode()).split()

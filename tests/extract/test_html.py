@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.reading import found, read
+from tests.support.reading import PAGE, found, read
 
 
 @pytest.mark.parametrize(
@@ -71,6 +71,14 @@ def test_finding_says_where_and_how():
 def test_fragments_are_one_page_unless_they_are_routes():
     markup = "<a href=/p#a></a><a href=/p#b></a><a href=/p#/users></a><a href=/p#!/admin></a>"
     assert found(markup) == {"/p", "/p#/users", "/p#!/admin"}
+
+
+def test_label_counts_wherever_it_stands_among_the_links():
+    markup = "<a href=/x><i></i></a><a href=/x>Log out</a><a href=#>Log out</a>"
+    assert {link.url: link.unsafe for link in read(markup).links} == {
+        "http://site.test/x": True,
+        PAGE: False,
+    }
 
 
 def test_what_is_no_web_url_is_left_out():
