@@ -5,11 +5,13 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
 import msgspec
+from xxhash import xxh3_64_hexdigest
 
 from katanapy.errors import KatanapyError, UsageError
 from katanapy.frontier.state import (
@@ -26,6 +28,7 @@ from katanapy.record import Record
 
 _FLUSH_BYTES = 1024 * 1024
 _LONGEST_NAME = 200
+_FEED_MARKS = "feed-marks"
 
 _decode_record = msgspec.json.Decoder(Record).decode
 
@@ -148,6 +151,12 @@ class RunFolder:
     def summary_path(self, target: str) -> Path:
         return self.path / "summary" / f"{file_name(target)}.json"
 
+    def feed_mark(self, place: str) -> Path:
+        """The file whose presence says that this run has written to the feed at `place`."""
+        marks = self.path / _FEED_MARKS
+        marks.mkdir(mode=0o700, exist_ok=True)
+        return marks / xxh3_64_hexdigest(os.fsencode(place))
+
     def append(self, record: Record) -> None:
         self._encoder.encode_into(record, self._buffer, -1)
         self._buffer += b"\n"
@@ -165,6 +174,15 @@ class RunFolder:
             os.ftruncate(self._records, self.records_size)
             raise KatanapyError(f"cannot write {self.records_path}: {error.strerror}") from None
         self.records_size += written
+
+    def discard(self) -> None:
+        """Remove what was made for a run that was refused before it began."""
+        self.state.close()
+        for path in (self.state_path, self.records_path):
+            path.unlink()
+        for folder in (self.path / "summary", self.path / _FEED_MARKS, self.path):
+            with suppress(OSError):
+                folder.rmdir()
 
     def close(self) -> None:
         os.close(self._records)

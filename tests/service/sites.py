@@ -43,6 +43,13 @@ def essence(records):
     )
 
 
+def shown(records):
+    """Those of a `tangle` that feeds get."""
+    return [
+        record for record in records if record.get("reason") not in ("out_of_scope", "extension")
+    ]
+
+
 def start(*extra, **options):
     command = spider_command(*extra, **options)
     return subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True)
@@ -59,11 +66,11 @@ def resume(folder, *extra, **options):
     return finish(start(*extra, resume=folder, **options), folder)
 
 
-def wait_until(condition, seconds=90):
+def wait_until(condition, seconds=90, pause=0.002):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.002)
+        time.sleep(pause)
     return result
 
 

@@ -1,0 +1,66 @@
+import json
+import re
+
+import pytest
+
+from tests.service.servers import Scrapyd, running
+from tests.service.sites import essence, shown, tangle, wait_until
+from tests.support.crawls import ROOT, Crawled
+
+
+@pytest.fixture(scope="module")
+def scrapyd(s3_server, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in s3_server.environment.items():
+            patch.setenv(name, value)
+        # Stands for an installed copy, which Scrapyd would prefer to the egg.
+        patch.setenv("PYTHONPATH", str(ROOT))
+        server = Scrapyd(tmp_path_factory.mktemp("scrapyd"), "s3://crawls/items")
+    with running(server):
+        server.deploy(tmp_path_factory.mktemp("checkout"))
+        yield server
+
+
+def run_of(scrapyd, job):
+    log = scrapyd.log_when_finished(job)
+    return Crawled(scrapyd.folder / re.search(r"Writing to (.*)", log)[1], stderr=log)
+
+
+def feed_of(s3, job):
+    (data,) = s3.objects(f"items/katanapy/site/{job}.jl").values()
+    return [json.loads(line) for line in data.splitlines()]
+
+
+def test_jobs_at_once_each_write_their_feed_to_s3_and_their_folder(scrapyd, s3, serve):
+    site = serve(tangle(30))
+    options = {"domain": site.url, "profile": "focused", "headers": '{"X-Team": "a, b"}'}
+    jobs = [scrapyd.schedule(**options, feed="s3://crawls/own/%(_job)s.csv") for _ in range(2)]
+    runs = [run_of(scrapyd, job) for job in jobs]
+    assert runs[0].folder != runs[1].folder
+    for job, run in zip(jobs, runs, strict=True):
+        assert site.url + "/p/29" in run.urls
+        assert feed_of(s3, job) == shown(run.records)
+        assert s3.objects(f"own/{job}.csv")[f"own/{job}.csv"].startswith(b"timestamp,method,url")
+    assert {request.headers["X-Team"] for request in site.received} == {"a, b"}
+    assert {site.url + "/robots.txt", site.url + "/sitemap.xml"} & run.urls == {
+        site.url + "/robots.txt"
+    }
+
+
+def test_a_cancelled_job_is_resumed_by_another(scrapyd, s3, serve, crawl):
+    site = serve(tangle(100, delay=0.1))
+    job = scrapyd.schedule(domain=site.url, depth=20, concurrency=4)
+    wait_until(lambda: len(site.received) > 15)
+    scrapyd.ask("cancel", job=job)
+    cancelled = run_of(scrapyd, job)
+    assert cancelled.summary["stop_reason"] == "Interrupted"
+    assert feed_of(s3, job) == shown(cancelled.records)
+    again = scrapyd.schedule(resume=cancelled.folder, concurrency=20)
+    resumed = run_of(scrapyd, again)
+    assert essence(resumed.records) == essence(crawl(site, depth=20).records)
+    assert feed_of(s3, again) == shown(resumed.records)
+
+
+def test_a_bad_option_is_named_in_the_jobs_log(scrapyd):
+    job = scrapyd.schedule(domain="127.0.0.1:9", detph=2)
+    assert "did you mean depth" in scrapyd.log_when_finished(job)
