@@ -18,6 +18,7 @@ endif
 
 test: $(VENV)/installed-for-tests
 	scripts/install-test-tools.sh $(TEST_PACKAGES)
+	scripts/install-s3-server.sh $(VENV)
 	$(BIN)/pytest -q -n auto --dist worksteal $(ARGS)
 
 lint: $(VENV)/installed-for-tests

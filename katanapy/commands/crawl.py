@@ -1,6 +1,7 @@
 """`scrapy crawl`, with katanapy's exit statuses and one-line errors."""
 
 import argparse
+import logging
 import sys
 
 from scrapy.commands import crawl
@@ -19,5 +20,8 @@ class Command(crawl.Command):
             self.exitcode = launch(self.crawler_process, crawler, opts.spargs)
         except KatanapyError as error:
             print(f"katanapy: {error}", file=sys.stderr)
+            if self.settings and self.settings["LOG_FILE"]:
+                # Under Scrapyd, a job's log is all that its owner sees.
+                logging.getLogger(__name__).error("%s", error)
             self.exitcode = error.status
         return None

@@ -36,6 +36,10 @@ class SiteSpider(Spider):
 
         spider = super().from_crawler(crawler, *args, **own)
         try:
+            if options.feed or options.feed_batch_size or crawler.settings["FEEDS"]:
+                from katanapy.feeds.plan import plan_feeds
+
+                plan_feeds(crawler.settings, options, dir(spider))
             spider.run = Run(crawler, options, workers)
             spider.crawl = Crawl(spider.run)
         except BaseException:
