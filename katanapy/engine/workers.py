@@ -20,7 +20,9 @@ from katanapy.extract.document import Analysis, Document
 from katanapy.extract.fields import CustomField
 from katanapy.options import Options
 
-SECONDS_PER_DOCUMENT = 120
+# The processor time that one document may take. HTML parsing is quadratic in nesting depth.
+_BASE_SECONDS = 20
+_SECONDS_PER_BYTE = 3e-6
 _MOST_WORKERS = 4
 _LENGTH_BYTES = 4
 
@@ -152,8 +154,8 @@ def _serve(
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     # Out of the parent's process group: a signal to the group is the parent's to act on.
     os.setpgid(0, 0)
-    # An alarm's default action ends the process even inside a parser's C code.
-    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    # The timer signal's default action ends the process even inside a parser's C code.
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)
     if sys.platform == "linux":
         # Otherwise a worker that is handed a job takes the event loop's core from it.
         with suppress(OSError):
@@ -172,6 +174,5 @@ def _serve(
             size = int.from_bytes(jobs.read(_LENGTH_BYTES))
             if not size or len(message := jobs.read(size)) < size:
                 return
-            signal.alarm(SECONDS_PER_DOCUMENT)
+            signal.setitimer(signal.ITIMER_PROF, _BASE_SECONDS + size * _SECONDS_PER_BYTE)
             answer = msgpack.encode(analyse(decode(message), options, fields, inspectors))
-            signal.alarm(0)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import islice
 from urllib.parse import unquote
 
 import can_ada
@@ -20,7 +21,8 @@ from katanapy.extract.text import read_prose, read_value
 # How deep documents may sit in one another: srcdoc, data: URLs, markup in comments and scripts.
 MAX_NESTING = 4
 
-_SRCSET_URL = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+(?=\s|$)|(?:[^,(]|\([^)]*+\))*+)")
+# A URL, and then either the commas that end it or its descriptor, such as ` 2x`.
+_SRCSET_URL = re.compile(r"([^\s,]\S*+)(?:(?<=,)|[^,]*+)")
 _DOCTYPE_SYSTEM = re.compile(
     rb"""\s*<!doctype[^>]*?(?:system|public\s+"[^">]*")\s+["']([^"'>]+)""", re.I
 )
@@ -30,6 +32,7 @@ _MARKUP = re.compile(r"<[a-zA-Z][^<>]*=")
 _CODE_RELATIONS = frozenset(("modulepreload", "manifest", "serviceworker", "sitemap"))
 _CODE_ELEMENTS = ("script", "style")
 _LONGEST_LABEL = 80
+_LABEL_NODES = 16
 
 
 def read_html(source: bytes, page: Page) -> None:
@@ -142,7 +145,7 @@ class _Reader:
 
     def srcset(self, node: LexborNode, name: str, value: str) -> None:
         for reference in _SRCSET_URL.findall(value):
-            self.url(node, name, reference)
+            self.url(node, name, reference.rstrip(","))
 
     def srcdoc(self, node: LexborNode, name: str, value: str) -> None:
         self.nested(value)
@@ -227,7 +230,9 @@ class _Reader:
 
 def _label(node: LexborNode) -> str:
     """What a person reads on a link or button. A long text is content, not a command."""
-    text = node.text(strip=True, separator=" ").strip()
+    # Only its first nodes, or elements nested in one another would each read all the rest.
+    first_nodes = islice(node.traverse(include_text=True), _LABEL_NODES)
+    text = "".join([inner.text_content or "" for inner in first_nodes]).strip()
     text = text or node.attrs.get("aria-label") or node.attrs.get("title") or ""
     return text if len(text) <= _LONGEST_LABEL else ""
 
