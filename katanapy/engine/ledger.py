@@ -15,7 +15,7 @@ from katanapy.engine.run import Run
 from katanapy.engine.signals import send_signal
 from katanapy.engine.visit import Visit
 from katanapy.errors import KatanapyError
-from katanapy.frontier.interface import Entry, Result, State
+from katanapy.frontier.interface import DEFERRED, Entry, Result, State
 from katanapy.record import Outcome, Reason
 
 logger = logging.getLogger(__name__)
@@ -86,6 +86,7 @@ class Ledger:
                 await self._emit(entry, _decode_item(encoded))
             else:
                 reason = leftover_reason(entry.skip, entry.depth, run.options.depth)
+                entry.depth %= DEFERRED
                 visit = Visit(entry, self._records.skipped(entry, reason))
                 await self._emit(entry, self._item(visit))
         run.folder.flush()

@@ -11,6 +11,7 @@ from tempfile import SpooledTemporaryFile
 from katanapy.engine.ledger import leftover_reason
 from katanapy.engine.run import Run
 from katanapy.engine.target import StopReason, Target
+from katanapy.frontier.interface import DEFERRED
 from katanapy.record import Reason
 
 NOT_REQUESTED = 900
@@ -34,7 +35,9 @@ def write_summary(run: Run, target: Target, extra: dict[str, object]) -> None:
             code = NOT_REQUESTED if status is None else status
             bucket = buckets[2 if status is None else 1 if reason or code >= 300 else 0]
             comment = reason or "Crawled"
-            line = f'{json.dumps(run.masker.text(url))}: [{depth + 1}, "{comment}", {code}]'
+            line = (
+                f'{json.dumps(run.masker.text(url))}: [{depth % DEFERRED + 1}, "{comment}", {code}]'
+            )
             bucket.write(f"{',' if bucket.tell() else ''}\n   {line}".encode())
             count += 1
             reached = reached or bool(status)

@@ -10,6 +10,9 @@ from katanapy.extract.document import Fingerprint
 from katanapy.link import Link
 from katanapy.record import Reason
 
+# Added to the depth of an entry that waits, unsent, for a better sighting to replace it.
+DEFERRED = 2**32
+
 
 class Entry(Struct, array_like=True, gc=False):
     """A distinct request, from when it is found until its record is written."""

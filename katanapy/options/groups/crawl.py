@@ -19,7 +19,9 @@ class CrawlOptions:
     )
     profile: str = option("", Text("name|file"), "Defaults to start from: focused, or a YAML file")
     config: str = option("", ExistingFile(), "YAML file of options")
-    depth: int = option(3, Whole(), "Most links between a seed and a fetched page", short="d")
+    depth: int = option(
+        3, Whole(most=10**9), "Most links between a seed and a fetched page", short="d"
+    )
     strategy: str = option(
         "breadth-first", Choice("breadth-first", "depth-first"), "Order of requests", short="s"
     )
