@@ -8,6 +8,7 @@ import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
@@ -58,6 +59,16 @@ class Whole(Kind[int]):
         return number
 
 
+class Fraction(Kind[float]):
+    label = "0..1"
+
+    def parse(self, value: object) -> float:
+        with suppress(ValueError):
+            if 0 < (number := float(str(value))) <= 1:
+                return number
+        raise ValueError(f"{value!r} is not a number above 0 and up to 1")
+
+
 class Duration(Kind[float]):
     """Seconds, from a bare number or from units as in `1h30m`."""
 
@@ -86,6 +97,20 @@ class Text(Kind[str]):
         if isinstance(value, bool) or not isinstance(value, str | int | float | PathLike):
             raise ValueError(f"expected text, got a {type(value).__name__}")
         return str(value)
+
+
+class Expression(Text):
+    def __init__(self) -> None:
+        super().__init__("condition")
+
+    def parse(self, value: object) -> str:
+        text = super().parse(value)
+        if not text.strip():
+            return ""
+        from katanapy.dsl.condition import compile_condition
+
+        compile_condition(text)
+        return text
 
 
 class ExistingFile(Text):
@@ -136,10 +161,36 @@ class Items(Kind[tuple[str, ...]]):
                 return list(json.loads(text))
             except json.JSONDecodeError as error:
                 raise ValueError(f"not a valid JSON list: {error}") from None
+        return self.split_text(text)
+
+    def split_text(self, text: str) -> list[str]:
         return split_commas(text) if self.split else [text]
 
     def check(self, item: str) -> str:
         return item
+
+
+class Seeds(Items):
+    """`a.com/?fields=id,email` is one seed: `email` must not be taken for a host to crawl."""
+
+    _NEXT_URL = re.compile(r"\s*(?:[a-zA-Z][\w+.-]*://|$)")
+    _NEXT_HOST = re.compile(r"\s*(?:\[|localhost\b|[^/?=]*(?:\.[^\W\d]{2}|\.\d+\.\d|:\d))")
+
+    def __init__(self) -> None:
+        super().__init__(from_file=True)
+
+    def split_text(self, text: str) -> list[str]:
+        seeds: list[list[str]] = []
+        has_path = has_query = False
+        for piece in split_commas(text):
+            is_next_host = not has_query and self._NEXT_HOST.match(piece)
+            if not has_path or is_next_host or self._NEXT_URL.match(piece):
+                seeds.append([])
+                has_path = has_query = False
+            seeds[-1].append(piece)
+            has_query = has_query or "?" in piece
+            has_path = has_path or has_query or "/" in piece.replace("://", "", 1)
+        return [",".join(pieces) for pieces in seeds]
 
 
 class Patterns(Items):

@@ -56,6 +56,7 @@ def load_options(given: Mapping[str, object], *fallbacks: Mapping[str, Any]) -> 
         lower |= fallback
     if profile := values.get("profile", lower.get("profile")):
         lower |= _read_profile(profile)
+    values = _needed_by_conditions(lower | values) | values
     if values.get("resume"):
         from katanapy.options.saved import resumed_values
 
@@ -97,6 +98,18 @@ def _parse_value(key: str, value: object) -> tuple[str, Any]:
 
     near = get_close_matches(key.lower(), [*_NAMES, *CONVERSIONS], n=1)
     raise ValueError(f"unknown; did you mean {near[0]}?" if near else "unknown")
+
+
+def _needed_by_conditions(values: Mapping[str, Any]) -> dict[str, bool]:
+    """A condition on `technologies` would never hold without `tech_detect`, and so on."""
+    texts = [values.get(name) for name in ("match_condition", "filter_condition")]
+    if not any(texts):
+        return {}
+    from katanapy.dsl.condition import compile_condition
+    from katanapy.dsl.variables import OPTION_OF
+
+    names = [name for text in texts if text for name in compile_condition(text).variables]
+    return {OPTION_OF[name]: True for name in names if name in OPTION_OF}
 
 
 def _environment() -> dict[str, str]:

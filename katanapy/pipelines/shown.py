@@ -19,9 +19,12 @@ class ShownPipeline(Component):
         options = self.run.options
         if record.reason in (Reason.OUT_OF_SCOPE, Reason.PRIVATE_ADDRESS):
             return not options.display_out_scope
-        if record.reason is Reason.EXTENSION:
-            extension = split_url(record.request.endpoint).extension
-            return extension in MEDIA_EXTENSIONS or extension in options.extension_filter
+        if record.reason is Reason.EXTENSION or options.extension_filter:
+            extension = split_url(record.request.endpoint).extension or "none"
+            if extension in options.extension_filter:
+                return True
+            if record.reason is Reason.EXTENSION and extension in MEDIA_EXTENSIONS:
+                return extension not in options.extension_match
         if record.reason is Reason.TRAP:
             return True
         return options.drop_duplicates and bool(record.duplicate_of or record.similar_to)

@@ -1,0 +1,1 @@
+"""The language of `match_condition` and `filter_condition`. Values in, values out."""
