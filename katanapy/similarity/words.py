@@ -1,0 +1,58 @@
+"""A page's own words, without its menus: what `page_content_similar` compares. Runs in a worker."""
+
+import re
+from collections import Counter
+
+import numpy as np
+from selectolax.lexbor import LexborHTMLParser
+from xxhash import xxh32_intdigest
+
+from katanapy.extract.analyse import Inspector
+from katanapy.extract.page import Page
+from katanapy.extract.sniff import Syntax
+from katanapy.options import Options
+from katanapy.similarity.clusters import EXTRA, Words
+from katanapy.similarity.hashes import simhash
+
+FEWEST_WORDS = 5
+# Chinese and Japanese have no spaces, so there each character is a word.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(f"[{_UNSPACED}]|[^\\W_{_UNSPACED}]{{2,}}")
+_NOT_CONTENT = "script style noscript svg template nav header footer aside".split()  # noqa: SIM905
+_PROSE = (Syntax.JSON, Syntax.XML, Syntax.TEXT)
+
+
+def inspector(options: Options) -> Inspector:
+    def inspect(page: Page) -> None:
+        if page.syntax is Syntax.HTML and page.tree is not None:
+            text = main_text(page.tree)
+        elif page.syntax in _PROSE and not page.document.link.code:
+            text = page.document.body.decode(errors="replace")
+        else:
+            return
+        if words := read_words(text, options.page_content_similar_mode):
+            page.analysis.put_extra(EXTRA, words)
+
+    return inspect
+
+
+def main_text(tree: LexborHTMLParser) -> str:
+    # A copy, as others read the tree after this.
+    tree = tree.clone()
+    tree.strip_tags(_NOT_CONTENT)
+    articles = tree.css("article")
+    # Of a list of articles, the first says little about the page.
+    only_article = articles[0] if len(articles) == 1 else None
+    content = tree.css_first("main, [role=main]") or only_article or tree.body
+    return content.text(separator=" ") if content else ""
+
+
+def read_words(text: str, mode: str) -> Words | None:
+    """None for a text too short to judge."""
+    words = [word.encode() for word in _WORD.findall(text.lower())]
+    if len(words) < FEWEST_WORDS:
+        return None
+    if mode == "simhash":
+        return Words(simhash=simhash(words))
+    counts = Counter(map(xxh32_intdigest, words))
+    return Words(terms=np.array(sorted(counts.items()), np.uint32).T.tobytes())
