@@ -10,7 +10,7 @@ class Outlet:
 
     def __init__(self, descriptor: int, *, prefix: bytes = b"") -> None:
         """`prefix` goes before each run of lines, to wipe a progress line off the terminal."""
-        self._descriptor, self._prefix = descriptor, prefix
+        self.descriptor, self._prefix = descriptor, prefix
         self._pending: list[bytes] = []
         self._changed = threading.Condition()
         self._thread: threading.Thread | None = None
@@ -57,7 +57,7 @@ class Outlet:
             piece = memoryview(self._prefix + data[start:end])
             while piece:
                 try:
-                    piece = piece[os.write(self._descriptor, piece) :]
+                    piece = piece[os.write(self.descriptor, piece) :]
                 except BlockingIOError:
-                    select.select([], [self._descriptor], [])
+                    select.select([], [self.descriptor], [])
             start = end
