@@ -11,13 +11,19 @@ def stages(options: Options) -> list[str]:
         ("stages.seeds:SubdomainProbes", options.subdomain_probes),
         ("stages.app_shell:AppShell", True),
         ("stages.redirects:Redirects", True),
+        ("stages.quotas:Lookalikes", options.ignore_query_params or options.filter_similar),
+        ("stages.path_climb:PathClimb", options.path_climb),
+        ("stages.similar_pages:SimilarPages", options.page_content_similar),
         ("stages.seeds:KnownFiles", options.known_files != "none"),
+        ("stages.quotas:PageLimit", options.max_domain_pages),
     )
 
 
 def inspectors(options: Options) -> list[str]:
     """Factories, called in each worker with the options, of `extract.analyse.Inspector`s."""
-    return _wanted()
+    return _wanted(
+        ("similarity.words:inspector", options.page_content_similar),
+    )
 
 
 def downloader_middlewares(options: Options) -> dict[str, int]:
@@ -37,11 +43,17 @@ def downloader_middlewares(options: Options) -> dict[str, int]:
 def pipelines(options: Options) -> dict[str, int]:
     """All below 100, so that users' own pipelines come after them and get plain dicts."""
     return _numbered(
-        ("pipelines.duplicates.DuplicatePipeline", 10, True),
+        ("pipelines.duplicates.DuplicatePipeline", 10, not options.disable_unique_filter),
         ("pipelines.custom_fields.CustomFieldPipeline", 20, True),
         ("pipelines.jsonl.JsonlPipeline", 50, True),
+        ("pipelines.files.ErrorLogPipeline", 52, options.error_log),
         ("pipelines.shown.ShownPipeline", 60, True),
+        ("pipelines.files.StoredFieldsPipeline", 62, options.store_field),
+        ("pipelines.matching.MatchingPipeline", 64, options.filters_output),
+        ("pipelines.files.StoredResponsesPipeline", 70, options.stores_responses),
+        ("pipelines.files.OutputFilePipeline", 75, options.output),
         ("pipelines.feed_item.FeedItemPipeline", 90, True),
+        ("pipelines.trimmed.TrimmedPipeline", 95, options.trims_records),
     )
 
 

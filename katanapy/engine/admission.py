@@ -1,10 +1,7 @@
 """Deciding, once for each new link, whose it is and whether it will be sent."""
 
-import re
 from array import array
 from collections.abc import Sequence
-
-from msgspec.structs import replace
 
 from katanapy.engine.run import Run
 from katanapy.frontier.interface import Entry
@@ -17,21 +14,19 @@ MAX_URL_LENGTH = 16 * 1024
 # As many redirects as browsers follow. It also ends a chain of scripts that each name one more.
 MAX_FREE_HOPS = 20
 
-_QUERY_VALUE = re.compile(r"=[^&]*")
-
 
 class Admission:
     def __init__(self, run: Run) -> None:
         self._run = run
-        self.key = _key_without_values if run.options.ignore_query_params else Link.key
+        self.key = Link.key
 
     def follow(self, parent: Entry, links: Sequence[Link]) -> tuple[list[Entry], bytes]:
         """Entries for the links that the frontier may not know, and the edges to all of them."""
-        knows, key_of = self._run.frontier.knows, self.key
+        knows = self._run.frontier.knows
         may_hop = parent.hops < MAX_FREE_HOPS
         entries, edges = [], array("Q")
         for link in links:
-            key, free = key_of(link), link.free and may_hop
+            key, free = link.key(), link.free and may_hop
             depth = parent.depth + (not free)
             edges.append(key << 1 | free)
             if link.unsafe or not knows(key, depth, link.guess):
@@ -44,11 +39,11 @@ class Admission:
         url = split_url(link.url)
         placement = self._run.scope.place(url, linked_from)
         if placement is None:
-            return Entry(self.key(link), linked_from, depth, link, source, Reason.OUT_OF_SCOPE)
+            return Entry(link.key(), linked_from, depth, link, source, Reason.OUT_OF_SCOPE)
         skip = self._skip_reason(url, link, external=placement.external)
         sensitive = self._run.paths.is_sensitive(url)
         return Entry(
-            self.key(link),
+            link.key(),
             placement.target,
             depth,
             link,
@@ -75,8 +70,3 @@ class Admission:
         if run.paths.refuses_extension(url, link):
             return Reason.EXTENSION
         return Reason.MAX_PATH_DEPTH if run.paths.is_too_deep(url, link) else None
-
-
-def _key_without_values(link: Link) -> int:
-    address, mark, query = link.url.partition("?")
-    return replace(link, url=address + mark + _QUERY_VALUE.sub("=", query)).key()

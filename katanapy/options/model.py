@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 
 from katanapy.options.declare import Declaration
 from katanapy.options.groups.browser import BrowserOptions
+from katanapy.options.groups.compatibility import CompatibilityOptions
 from katanapy.options.groups.crawl import CrawlOptions
 from katanapy.options.groups.filters import FilterOptions
 from katanapy.options.groups.knowledge import KnowledgeOptions
@@ -28,6 +29,7 @@ class Options(
     OutputOptions,
     ImportOptions,
     ServiceOptions,
+    CompatibilityOptions,
 ):
     """Build it with `load_options`, which checks each value.
 

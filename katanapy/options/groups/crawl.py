@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from katanapy.options.declare import option
-from katanapy.options.kinds import Choice, Duration, ExistingFile, Flag, Items, Text, Whole
+from katanapy.options.kinds import Choice, Duration, ExistingFile, Flag, Items, Seeds, Text, Whole
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -12,7 +12,7 @@ class CrawlOptions:
 
     domain: tuple[str, ...] = option(
         (),
-        Items(from_file=True),
+        Seeds(),
         "Seeds: hosts, host:port, URLs, or a file of them",
         short="u",
         aliases=("list",),
