@@ -1,0 +1,56 @@
+"""The parts of an HTML page that its type is judged by."""
+
+import re
+from urllib.parse import unquote
+
+from selectolax.lexbor import LexborHTMLParser
+from xxhash import xxh3_64_intdigest
+
+from katanapy.extract.document import Document
+from katanapy.scope.urls import split_url
+
+_LONGEST_TITLE = 200
+_LONGEST_TEXT = 30_000
+_COPIED_BYTES = 1_000_000
+_UNSEEN_TAGS = ["script", "style", "template", "svg"]
+# What stands between a page's name and its site's in a title.
+_SEPARATORS = str.maketrans(dict.fromkeys("\u2013\u2014\u00b7\u00bb", "-"))
+_UNSEEN = ",".join(_UNSEEN_TAGS)
+# An application's empty shell says no more than this, whichever of its routes was asked for.
+_SHELL_WORDS = 25
+
+
+class PageView:
+    def __init__(self, document: Document, tree: LexborHTMLParser) -> None:
+        self.document, self.tree = document, tree
+        self.url = split_url(document.link.url)
+        self.path = unquote(self.url.path).lower()
+        self.title = self._first_text("title")
+        self.heading = self._first_text("h1") or self._first_text("h2")
+        # Other readers still need the scripts, so they are taken out of a copy.
+        self.body = tree.body
+        if self.body and self.body.css_first(_UNSEEN):
+            copy = LexborHTMLParser(document.body[:_COPIED_BYTES])
+            copy.strip_tags(_UNSEEN_TAGS)
+            self.body = copy.body
+        text = self.body.text(separator=" ", strip=True) if self.body else ""
+        # The visible words, in order and in lower case.
+        self.words = text[:_LONGEST_TEXT].lower().split()
+
+    def _first_text(self, selector: str) -> str:
+        node = self.tree.css_first(selector)
+        text = node.text(separator=" ")[: 5 * _LONGEST_TITLE] if node else ""
+        return " ".join(text.lower().translate(_SEPARATORS).split())[:_LONGEST_TITLE]
+
+    def has(self, selector: str) -> bool:
+        return self.tree.css_first(selector) is not None
+
+    def wording(self) -> int:
+        """A hash of what the page says, without the address that a not-found page may quote."""
+        if len(self.words) <= _SHELL_WORDS and self.has("script"):
+            return 0
+        name = self.path.rstrip("/").rpartition("/")[2]
+        said = " ".join([self.title, *self.words])
+        if name:
+            said = re.sub(rf"\S*(?<!\w){re.escape(name[:200])}(?!\w)\S*", "", said)
+        return xxh3_64_intdigest(" ".join(said.split()).encode())

@@ -1,0 +1,110 @@
+"""`python -m training.pages train|tune|measure FOLDER`: the page model.
+
+`train` and `tune` see only the training sites. `measure` runs the packaged classifier on the rest.
+"""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from selectolax.lexbor import LexborHTMLParser
+from sklearn.metrics import accuracy_score, f1_score, precision_recall_fscore_support
+from sklearn.model_selection import GroupKFold
+
+from katanapy.extract.analyse import analyse
+from katanapy.knowledge.linear import Features, LinearModel
+from katanapy.knowledge.page_features import page_features
+from katanapy.knowledge.page_view import PageView
+from katanapy.knowledge.pages import inspector
+from katanapy.knowledge.results import PAGE, PAGE_TYPES, PageKind
+from katanapy.options import load_options
+from training.fitting import fit, save
+from training.sources import Example, read_examples
+
+# The labels that have enough real pages.
+LEARNED = (
+    *("login", "registration", "password_reset", "contact", "search"),
+    *("landing", "product", "blog", "other"),
+)
+
+_Row = tuple[Features, str, str]
+
+
+def training_rows(examples: Sequence[Example]) -> list[_Row]:
+    rows = []
+    for example in examples:
+        if not example.held_out and example.label in LEARNED:
+            document = example.document()
+            view = PageView(document, LexborHTMLParser(document.body))
+            rows.append((page_features(view), example.label, example.site))
+    return rows
+
+
+def train(rows: Sequence[_Row]) -> LinearModel:
+    return fit(
+        *zip(*rows, strict=True), strength=10, least_sites=4, least_weight=0.03, balanced=True
+    )
+
+
+def tune(rows: Sequence[_Row]) -> None:
+    truth, answers = [], []
+    for seen, unseen in GroupKFold(5).split(rows, groups=[site for *_, site in rows]):
+        model = train([rows[place] for place in seen])
+        truth += [rows[place][1] for place in unseen]
+        answers += [model.predict(rows[place][0])[0] for place in unseen]
+    report(truth, answers)
+
+
+def classify(example: Example) -> PageKind:
+    options = load_options({"js_crawl": False})
+    kind = analyse(example.document(), options, (), [inspector(options)]).extra(PAGE, PageKind)
+    assert kind, example.url
+    return kind
+
+
+def measure(examples: Sequence[Example]) -> None:
+    tests = [example for example in examples if example.held_out]
+    kinds = [classify(example) for example in tests]
+    truth = [example.label for example in tests]
+    print(f"{len(tests)} pages of {len({example.site for example in tests})} sites and products")
+    report(truth, [kind.type for kind in kinds])
+    print("No test pages:", ", ".join(label for label in PAGE_TYPES if label not in truth))
+    # The best that the status can do: the commonest training label for each.
+    counts = Counter((each.status >= 400, each.label) for each in examples if not each.held_out)
+    commonest = {failed: label for (failed, label), _ in reversed(counts.most_common())}
+    print("Status alone:", scores(truth, [commonest[each.status >= 400] for each in tests]))
+    groups: dict[str, list[bool]] = {}
+    for example, kind in zip(tests, kinds, strict=True):
+        sure = "confidence of 0.9 or more" if kind.confidence >= 0.9 else "less confidence"
+        for group in (example.source, kind.source, sure):
+            groups.setdefault(group, []).append(kind.type == example.label)
+    for group, right in groups.items():
+        print(f"{group}: {sum(right) / len(right):.1%} of {len(right)}")
+
+
+def scores(truth: Sequence[str], answers: Sequence[str]) -> str:
+    macro = f1_score(truth, answers, labels=sorted(set(truth)), average="macro", zero_division=0)
+    return f"{accuracy_score(truth, answers):.1%} right, macro F1 {macro:.2f}"
+
+
+def report(truth: Sequence[str], answers: Sequence[str]) -> None:
+    labels = [label for label, _ in Counter(truth).most_common()]
+    columns = precision_recall_fscore_support(truth, answers, labels=labels, zero_division=0)
+    print("| Label | Pages | Precision | Recall | F1 |\n|---|---|---|---|---|")
+    for label, precision, recall, f1, count in zip(labels, *columns, strict=True):
+        print(f"| `{label}` | {count} | {precision:.2f} | {recall:.2f} | {f1:.2f} |")
+    print(scores(truth, answers))
+    mistakes = Counter(pair for pair in zip(truth, answers, strict=True) if pair[0] != pair[1])
+    print("Commonest mistakes:", *(f"{a} as {b} {n};" for (a, b), n in mistakes.most_common(10)))
+
+
+if __name__ == "__main__":
+    command, folder = sys.argv[1:]
+    examples = read_examples(Path(folder))
+    if command == "train":
+        save(train(training_rows(examples)), "page")
+    elif command == "tune":
+        tune(training_rows(examples))
+    else:
+        measure(examples)
