@@ -14,6 +14,7 @@ def stages(options: Options) -> list[str]:
         ("stages.quotas:Lookalikes", options.ignore_query_params or options.filter_similar),
         ("stages.path_climb:PathClimb", options.path_climb),
         ("stages.similar_pages:SimilarPages", options.page_content_similar),
+        ("stages.missing_page:MissingPage", options.classifies_pages),
         ("stages.seeds:KnownFiles", options.known_files != "none"),
         ("stages.quotas:PageLimit", options.max_domain_pages),
     )
@@ -23,6 +24,9 @@ def inspectors(options: Options) -> list[str]:
     """Factories, called in each worker with the options, of `extract.analyse.Inspector`s."""
     return _wanted(
         ("similarity.words:inspector", options.page_content_similar),
+        ("knowledge.pages:inspector", options.classifies_pages),
+        ("knowledge.secrets:inspector", options.kb_secrets),
+        ("knowledge.technologies.detector:inspector", options.tech_detect),
     )
 
 
@@ -45,8 +49,10 @@ def pipelines(options: Options) -> dict[str, int]:
     return _numbered(
         ("pipelines.duplicates.DuplicatePipeline", 10, not options.disable_unique_filter),
         ("pipelines.custom_fields.CustomFieldPipeline", 20, True),
+        ("pipelines.knowledge.KnowledgePipeline", 30, options.gathers_knowledge),
         ("pipelines.jsonl.JsonlPipeline", 50, True),
         ("pipelines.files.ErrorLogPipeline", 52, options.error_log),
+        ("pipelines.knowledge.PageTypePipeline", 58, options.filters_page_types),
         ("pipelines.shown.ShownPipeline", 60, True),
         ("pipelines.files.StoredFieldsPipeline", 62, options.store_field),
         ("pipelines.matching.MatchingPipeline", 64, options.filters_output),
