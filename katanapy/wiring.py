@@ -3,10 +3,16 @@
 from katanapy.options import Options
 
 
+def crawl(options: Options) -> str:
+    name = "frontier.redis.crawl:SharedCrawl" if options.is_shared else "engine.crawl:Crawl"
+    return f"katanapy.{name}"
+
+
 def stages(options: Options) -> list[str]:
     """In the order in which they see a visit."""
     return _wanted(
         ("stages.replay:Replay", options.resume),
+        ("frontier.redis.crawl:LeaseCheck", options.is_shared),
         ("stages.seeds:HttpFallback", True),
         ("stages.seeds:SubdomainProbes", options.subdomain_probes),
         ("stages.app_shell:AppShell", True),

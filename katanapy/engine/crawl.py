@@ -124,20 +124,23 @@ class Crawl:
 
     async def _loop(self) -> None:
         while self._lanes or self._waiting:
-            self._open_lanes()
-            await self._woken.wait()
-            self._woken.clear()
-            if self._finished:
-                visits, self._finished = self._finished, []
-                lanes = [self._lanes[visit.entry.target] for visit in visits]
-                self._note_work(await self.ledger.store(visits))
-                for lane in lanes:
-                    lane.unstored -= 1
-            for lane in list(self._lanes.values()):
-                if lane.is_idle and not self._find_more(lane.target):
-                    self._retire(lane)
-                elif self._backlog < _BACKLOG_BYTES:
-                    lane.fill()
+            await self._turn()
+
+    async def _turn(self) -> None:
+        self._open_lanes()
+        await self._woken.wait()
+        self._woken.clear()
+        if self._finished:
+            visits, self._finished = self._finished, []
+            lanes = [self._lanes[visit.entry.target] for visit in visits]
+            self._note_work(await self.ledger.store(visits))
+            for lane in lanes:
+                lane.unstored -= 1
+        for lane in list(self._lanes.values()):
+            if lane.is_idle and not self._find_more(lane.target):
+                self._retire(lane)
+            elif self._backlog < _BACKLOG_BYTES:
+                lane.fill()
 
     def _open_lanes(self) -> None:
         while self._waiting and len(self._lanes) < self.run.options.parallelism:
@@ -184,11 +187,14 @@ class Crawl:
             # Rewritten once, at the end: other targets may revive this one many times.
             self._revived[target.name] = None
 
-    def _summarise(self, target: Target) -> None:
+    def _summary_extras(self, target: Target) -> dict[str, object]:
         extra: dict[str, object] = {}
         for stage in self.stages("summarise"):
             extra |= stage.summarise(target)
-        write_summary(self.run, target, extra)
+        return extra
+
+    def _summarise(self, target: Target) -> None:
+        write_summary(self.run, target, self._summary_extras(target))
         note_progress(self.run, target, summary_is_current=True)
 
     def _announce(self, target: Target) -> None:

@@ -88,12 +88,7 @@ class RunFolder:
     def _reopen(self, options: Options) -> sqlite3.Connection:
         if not self._take_lock():
             raise refusal(self.path, "another process is using it")
-        self.records_size = committed_size(self.path)
-        self._check_records(self.records_size)
-        # Read now, while a refusal still leaves everything as it was.
-        for _, record in self._read():
-            if _omits_body(record):
-                self._repeated.add(record.duplicate_of)
+        self._vouch_for_records(committed_size(self.path))
         state = open_state(self.state_path)
         save_options(state, encode_options(options))
         return state
@@ -105,21 +100,22 @@ class RunFolder:
             return False
         return True
 
-    def _check_records(self, size: int) -> None:
-        if not size:
-            return
-        if not self.records_path.exists():
-            raise refusal(self.path, f"{self.records_path.name} is missing")
-        with self.records_path.open("rb") as file:
-            file.seek(size - 1)
-            if file.read(1) != b"\n":
-                raise refusal(self.path, f"{self.records_path.name} was cut short or edited")
+    def _vouch_for_records(self, size: int) -> None:
+        """Read the first `size` bytes now, while a refusal still leaves everything as it was."""
+        self.records_size, name = size, self.records_path.name
+        if size and not self.records_path.exists():
+            raise refusal(self.path, f"{name} is missing")
+        if size and self.records_path.stat().st_size < size:
+            raise refusal(self.path, f"{name} was cut short")
+        for _, record in self._read():
+            if _omits_body(record):
+                self._repeated.add(record.duplicate_of)
 
     def rewind(self, size: int) -> None:
         """Take back the records that were written after the commit that stored `size`."""
-        self._check_records(size)
+        if size != self.records_size:
+            self._vouch_for_records(size)
         os.ftruncate(self._records, size)
-        self.records_size = size
 
     def earlier_records(self) -> Iterator[tuple[Record, str]]:
         """Each record so far, with the body that it leaves out as a repeat of an earlier one."""
@@ -139,7 +135,7 @@ class RunFolder:
         with self.records_path.open("rb") as file:
             file.seek(offset)
             while offset < self.records_size:
-                line = file.readline()
+                line = file.readline(self.records_size - offset)
                 try:
                     record = _decode_record(line)
                 except (msgspec.DecodeError, UnicodeDecodeError):

@@ -1,7 +1,7 @@
 """Storing finished visits: their links in the frontier, and their records down the pipelines."""
 
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any
 
 from msgspec import msgpack
@@ -34,8 +34,11 @@ class Ledger:
     def __init__(self, run: Run, admission: Admission, records: RecordBuilder) -> None:
         self._run, self._admission, self._records = run, admission, records
 
-    async def store(self, visits: Sequence[Visit]) -> set[str]:
-        """Store `visits` durably, and return the targets whose work changed."""
+    async def store(self, visits: Sequence[Visit], settled: Iterable[str] = ()) -> set[str]:
+        """Store `visits` durably, and return the targets whose work changed.
+
+        `settled` names further targets that may have held records to release.
+        """
         frontier = self._run.frontier
         targets: set[str] = set()
         for visit in visits:
@@ -44,7 +47,7 @@ class Ledger:
                     companion.entry = claimed
                     await self._store(companion, targets)
             await self._store(visit, targets)
-        for target in targets:
+        for target in targets.union(settled):
             while released := frontier.release(target):
                 for entry, encoded in released:
                     await self._emit(entry, _decode_item(encoded))

@@ -21,3 +21,8 @@ def restore_progress(run: Run) -> None:
             target.hosts_without_credentials.update(hosts)
             if outcome in _FINAL and not run.frontier.open_count(target.name):
                 target.outcome = StopReason(outcome)
+
+
+def noted_outcome(run: Run, target: Target) -> StopReason:
+    outcome, *_ = run.frontier.recall(target.name).get(_NOTE, [None])
+    return StopReason(outcome or StopReason.EMPTY_QUEUE)

@@ -60,7 +60,9 @@ class Run:
         self.failure: KatanapyError | None = None
         self.interrupted = False
         self.folder = self._open_folder()
-        self.frontier = open_frontier(self.folder, options, crawler.settings)
+        self.frontier = open_frontier(
+            self.folder, options, crawler.settings, self.masker, list(self.targets)
+        )
 
     @staticmethod
     def of(crawler: Crawler) -> "Run":

@@ -11,28 +11,28 @@ from msgspec import msgpack
 from katanapy.extract.document import Fingerprint
 from katanapy.frontier.contents import ContentIndex
 from katanapy.frontier.interface import Earlier, Entry, Listed, Result, State
+from katanapy.frontier.sealing import Sealer
+from katanapy.frontier.standings import Standings, standing
 from katanapy.record import Reason
 
-_CACHED_KEYS = 400_000
 _RELEASE_BATCH = 32
-
-_decode_entry = msgpack.Decoder(Entry).decode
 
 
 class SqliteFrontier:
     """Implements `Frontier`. Memory holds only counts, leases and a bounded cache of keys."""
 
-    def __init__(self, db: sqlite3.Connection, *, max_depth: int, depth_first: bool) -> None:
-        self._db = db
+    def __init__(
+        self, db: sqlite3.Connection, sealer: Sealer, *, max_depth: int, depth_first: bool
+    ) -> None:
+        self._db, self._sealer = db, sealer
         self._max_depth = max_depth
         self._depth_first = depth_first
         self._contents = ContentIndex(self._db)
         self._leased: dict[int, Entry] = {}
         self._open: defaultdict[str, Counter[int]] = defaultdict(Counter)
         self._held: Counter[str] = Counter()
-        # The best standing of each recently seen key. Until it overflows, it has every key.
-        self._standings: dict[int, int] = {}
-        self._cache_is_complete = True
+        self._standings = Standings()
+        self.knows = self._standings.knows
         self._take_up()
 
     def _take_up(self) -> None:
@@ -40,7 +40,7 @@ class SqliteFrontier:
         counts = self._db.execute(
             "SELECT target, state, depth, count(*) FROM requests GROUP BY 1, 2, 3"
         ).fetchall()
-        self._cache_is_complete = not counts
+        self._standings.is_complete = not counts
         for target, state, depth, count in counts:
             if state == State.HELD:
                 self._held[target] += count
@@ -54,15 +54,11 @@ class SqliteFrontier:
                     (Reason.MAX_PATH_DEPTH.value, target, state, depth),
                 )
 
-    def knows(self, key: int, depth: int, guess: bool) -> bool:
-        standing = self._standings.get(key)
-        return standing is not None and standing <= 2 * depth + guess
-
     def add(self, entries: Sequence[Entry]) -> set[str]:
         targets: set[str] = set()
         # A stack hands back the last one first, and the first link of a page should go first.
         for entry in reversed(entries) if self._depth_first else entries:
-            is_new = self._cache_is_complete and entry.key not in self._standings
+            is_new = self._standings.is_complete and entry.key not in self._standings
             if not is_new and (stored := self._find(entry.key)):
                 self._improve(*stored, entry, targets)
             else:
@@ -75,7 +71,7 @@ class SqliteFrontier:
         self._db.execute(
             "INSERT INTO requests (key, target, state, depth, rank, url, entry, reason)"
             " VALUES (?, ?, 0, ?, ?, ?, ?, ?)",
-            (entry.key, entry.target, entry.depth, int(rank), *_columns(entry)),
+            (entry.key, entry.target, entry.depth, int(rank), *self._columns(entry)),
         )
         self._count(entry, 1)
         self._remember(entry)
@@ -84,14 +80,14 @@ class SqliteFrontier:
         if leased := self._leased.get(key):
             return leased, State.LEASED
         row = self._db.execute("SELECT entry, state FROM requests WHERE key = ?", (key,)).fetchone()
-        return (_decode_entry(row[0]), State(row[1])) if row else None
+        return (self._sealer.decode(row[0]), State(row[1])) if row else None
 
     def _improve(self, stored: Entry, state: State, seen: Entry, targets: set[str]) -> None:
         """Take from a new sighting what is better: a shorter way, certainty, or a warning."""
         changed = False
         if state is State.QUEUED:
             warns = seen.link.unsafe and not stored.link.unsafe
-            is_better = _standing(seen) < _standing(stored)
+            is_better = standing(seen) < standing(stored)
             if changed := warns or (is_better and seen.link.unsafe == stored.link.unsafe):
                 stored.link, stored.skip, stored.hops = seen.link, seen.skip, seen.hops
                 stored.source = seen.source
@@ -129,14 +125,15 @@ class SqliteFrontier:
         self._db.execute(
             "UPDATE requests SET url = ?, entry = ?, reason = iif(state = 0, ?, reason), depth = ?"
             " WHERE key = ?",
-            (*_columns(entry), entry.depth, entry.key),
+            (*self._columns(entry), entry.depth, entry.key),
         )
 
+    def _columns(self, entry: Entry) -> tuple[str, bytes, str | None]:
+        sealer = self._sealer
+        return sealer.seal(entry.link.url), sealer.encode(entry), entry.skip and entry.skip.value
+
     def _remember(self, entry: Entry) -> None:
-        if len(self._standings) >= _CACHED_KEYS:
-            self._standings.clear()
-            self._cache_is_complete = False
-        self._standings[entry.key] = _standing(entry)
+        self._standings.note(entry.key, standing(entry))
 
     def _count(self, entry: Entry, change: int) -> None:
         if change and entry.depth <= self._max_depth:
@@ -153,7 +150,7 @@ class SqliteFrontier:
             (target, self._max_depth, count),
         ).fetchall()
         self._db.executemany("UPDATE requests SET state = 1 WHERE id = ?", [r[:1] for r in rows])
-        entries = [_decode_entry(row[1]) for row in rows]
+        entries = [self._sealer.decode(row[1]) for row in rows]
         self._leased.update((entry.key, entry) for entry in entries)
         return entries
 
@@ -199,24 +196,20 @@ class SqliteFrontier:
             "UPDATE requests SET state = 4, item = NULL WHERE id = ?", [row[:1] for row in rows]
         )
         self._held[target] -= len(rows)
-        return [(_decode_entry(entry), item) for _, entry, item in rows]
+        return [(self._sealer.decode(entry), item) for _, entry, item in rows]
 
     def leftovers(self) -> Iterator[tuple[Entry, bytes | None]]:
         for entry, item in self._db.execute("SELECT entry, item FROM requests WHERE state < 4"):
-            yield _decode_entry(entry), item
+            yield self._sealer.decode(entry), item
 
     def listing(self, target: str) -> Iterator[Listed]:
-        for url, depth, status, reason in self._db.execute(
-            "SELECT url, depth, status, reason FROM requests WHERE target = ? AND listed"
-            " ORDER BY length(url), url, status IS NULL, id DESC",
-            (target,),
-        ):
-            yield Listed(url, depth, status, reason and Reason(reason))
+        return listing_of(self._db, target, self._sealer)
 
     def earlier_page(self, target: str, url: str, fingerprint: Fingerprint) -> Earlier | None:
         return self._contents.earlier_page(target, url, fingerprint)
 
     def take_place(self, target: str, group: str, key: int, limit: int) -> bool:
+        group = self._sealer.seal(group)
         held, last = self._db.execute(
             "SELECT (SELECT place FROM places WHERE target = ?1 AND name = ?2 AND key = ?3),"
             " (SELECT ifnull(max(place), 0) FROM places WHERE target = ?1 AND name = ?2)",
@@ -230,12 +223,13 @@ class SqliteFrontier:
 
     def remember(self, target: str, name: str, value: object) -> None:
         self._db.execute(
-            "REPLACE INTO notes VALUES (?, ?, ?)", (target, name, msgpack.encode(value))
+            "REPLACE INTO notes VALUES (?, ?, ?)",
+            (target, self._sealer.seal(name), msgpack.encode(value)),
         )
 
     def recall(self, target: str) -> dict[str, Any]:
         rows = self._db.execute("SELECT name, value FROM notes WHERE target = ?", (target,))
-        return {name: msgpack.decode(value) for name, value in rows}
+        return {self._sealer.unseal(name): msgpack.decode(value) for name, value in rows}
 
     def retire(self, target: str) -> None:
         self._contents.retire(target)
@@ -248,10 +242,10 @@ class SqliteFrontier:
         self._db.close()
 
 
-def _standing(entry: Entry) -> int:
-    """Lower is better: a shorter way first, then a sure link over a guess."""
-    return 2 * entry.depth + entry.link.guess
-
-
-def _columns(entry: Entry) -> tuple[str, bytes, str | None]:
-    return entry.link.url, msgpack.encode(entry), entry.skip and entry.skip.value
+def listing_of(db: sqlite3.Connection, target: str, sealer: Sealer) -> Iterator[Listed]:
+    for url, depth, status, reason in db.execute(
+        "SELECT url, depth, status, reason FROM requests WHERE target = ? AND listed"
+        " ORDER BY length(url), url, status IS NULL, id DESC",
+        (target,),
+    ):
+        yield Listed(sealer.unseal(url), depth, status, reason and Reason(reason))

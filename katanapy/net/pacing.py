@@ -12,7 +12,7 @@ from katanapy.record import Reason
 
 _IDLE_HOSTS_KEPT = 10_000
 # Timers are coarse; a turn that came this late is made up for, within the window's count.
-_CATCH_UP_SECONDS = 0.01
+CATCH_UP_SECONDS = 0.01
 
 
 class _Window:
@@ -31,7 +31,7 @@ class _Window:
 
     def note(self, now: float) -> None:
         self._sent.append(now)
-        self._next = max(self._next, now - min(_CATCH_UP_SECONDS, self._spacing)) + self._spacing
+        self._next = max(self._next, now - min(CATCH_UP_SECONDS, self._spacing)) + self._spacing
 
 
 class _Limit:
@@ -55,13 +55,13 @@ class Pacer:
     async def wait_turn(self, target: Target, host: str) -> None:
         """Return when a request may leave; raise `RequestSkipped` if its target has stopped."""
         if self._options.delay:
-            await _wait(target, monotonic() + self._options.delay)
+            await wait_until(target, monotonic() + self._options.delay)
         while True:
-            await _wait(target, target.paused_until)
+            await wait_until(target, target.paused_until)
             if self._limits_hosts:
                 limit = self._host_limit(host)
                 async with limit.queue:
-                    await _wait(target, limit.opens_at())
+                    await wait_until(target, limit.opens_at())
                     await self._take(target, *limit.windows)
             elif self._overall.windows:
                 await self._take(target)
@@ -71,7 +71,7 @@ class Pacer:
 
     async def _take(self, target: Target, *host_windows: _Window) -> None:
         async with self._overall.queue:
-            await _wait(target, self._overall.opens_at())
+            await wait_until(target, self._overall.opens_at())
             now = monotonic()
             for window in (*self._overall.windows, *host_windows):
                 window.note(now)
@@ -85,7 +85,7 @@ class Pacer:
         return self._hosts[host]
 
 
-async def _wait(target: Target, until: float) -> None:
+async def wait_until(target: Target, until: float) -> None:
     while not target.stop_reason and (remaining := until - monotonic()) > 0:
         with suppress(TimeoutError):
             # The loop's timers count whole milliseconds, and a shorter one would only spin.

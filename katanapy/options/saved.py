@@ -32,7 +32,9 @@ def encode_options(options: Options) -> bytes:
             saved.values[name] = getattr(options, name)
         elif declared.secret and getattr(options, name):
             saved.withheld.append(name)
-    saved.values["domain"] = _without_passwords(options.domain)
+    if "redis_url" in saved.withheld and not options.is_shared:
+        saved.withheld.remove("redis_url")
+    saved.values["domain"] = without_passwords(options.domain)
     if saved.values["domain"] != options.domain:
         saved.withheld.append("domain")
     return msgspec.json.encode(saved)
@@ -52,7 +54,7 @@ def resumed_values(given: Mapping[str, Any], lower: Mapping[str, Any]) -> dict[s
         }
     except msgspec.DecodeError as error:
         raise refusal(path, f"its saved options are damaged: {error}") from None
-    if "domain" in given and set(_without_passwords(given["domain"])) != set(values["domain"]):
+    if "domain" in given and set(without_passwords(given["domain"])) != set(values["domain"]):
         raise refusal(path, "it was started with other seeds; leave domain out")
     for name in _FIXED:
         if name in values and given.get(name, values[name]) != values[name]:
@@ -66,5 +68,5 @@ def resumed_values(given: Mapping[str, Any], lower: Mapping[str, Any]) -> dict[s
     return {**lower, **values, **given}
 
 
-def _without_passwords(seeds: Collection[str]) -> tuple[str, ...]:
+def without_passwords(seeds: Collection[str]) -> tuple[str, ...]:
     return tuple(_USER_INFO.sub(r"\1", seed) if "@" in seed else seed for seed in seeds)

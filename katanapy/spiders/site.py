@@ -1,6 +1,7 @@
 """The `site` spider. It connects the parts and holds no policy."""
 
 from collections.abc import AsyncIterator
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Self
 
 from scrapy import Spider
@@ -31,7 +32,6 @@ class SiteSpider(Spider):
         workers = WorkerPool(options, load_fields(options.field_config), wiring.inspectors(options))
         # Imported only now, so that the workers load their parsers while this process loads
         # its HTTP client, and neither carries the other's.
-        from katanapy.engine.crawl import Crawl
         from katanapy.engine.run import Run
 
         spider = super().from_crawler(crawler, *args, **own)
@@ -41,7 +41,7 @@ class SiteSpider(Spider):
 
                 plan_feeds(crawler.settings, options, dir(spider))
             spider.run = Run(crawler, options, workers)
-            spider.crawl = Crawl(spider.run)
+            spider.crawl = resolve_name(wiring.crawl(options))(spider.run)
         except BaseException:
             workers.close()
             raise

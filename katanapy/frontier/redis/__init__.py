@@ -1,0 +1,1 @@
+"""One crawl that workers on many machines share through Redis."""
