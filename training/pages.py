@@ -1,6 +1,6 @@
 """`python -m training.pages train|tune|measure FOLDER`: the page model.
 
-`train` and `tune` see only the training sites. `measure` runs the packaged classifier on the rest.
+`train` and `tune` see only the training sites. `measure` crawls the rest.
 """
 
 import sys
@@ -12,14 +12,12 @@ from selectolax.lexbor import LexborHTMLParser
 from sklearn.metrics import accuracy_score, f1_score, precision_recall_fscore_support
 from sklearn.model_selection import GroupKFold
 
-from katanapy.extract.analyse import analyse
 from katanapy.knowledge.linear import Features, LinearModel
 from katanapy.knowledge.page_features import page_features
 from katanapy.knowledge.page_view import PageView
-from katanapy.knowledge.pages import inspector
-from katanapy.knowledge.results import PAGE, PAGE_TYPES, PageKind
-from katanapy.options import load_options
+from katanapy.knowledge.results import PAGE_TYPES
 from training.fitting import fit, save
+from training.replay import replay
 from training.sources import Example, read_examples
 
 # The labels that have enough real pages.
@@ -56,19 +54,12 @@ def tune(rows: Sequence[_Row]) -> None:
     report(truth, answers)
 
 
-def classify(example: Example) -> PageKind:
-    options = load_options({"js_crawl": False})
-    kind = analyse(example.document(), options, (), [inspector(options)]).extra(PAGE, PageKind)
-    assert kind, example.url
-    return kind
-
-
 def measure(examples: Sequence[Example]) -> None:
     tests = [example for example in examples if example.held_out]
-    kinds = [classify(example) for example in tests]
+    kinds = [record["response"]["knowledgebase"] for record in replay(tests, knowledge_base=True)]
     truth = [example.label for example in tests]
     print(f"{len(tests)} pages of {len({example.site for example in tests})} sites and products")
-    report(truth, [kind.type for kind in kinds])
+    report(truth, [kind["PageType"] for kind in kinds])
     print("No test pages:", ", ".join(label for label in PAGE_TYPES if label not in truth))
     # The best that the status can do: the commonest training label for each.
     counts = Counter((each.status >= 400, each.label) for each in examples if not each.held_out)
@@ -76,9 +67,9 @@ def measure(examples: Sequence[Example]) -> None:
     print("Status alone:", scores(truth, [commonest[each.status >= 400] for each in tests]))
     groups: dict[str, list[bool]] = {}
     for example, kind in zip(tests, kinds, strict=True):
-        sure = "confidence of 0.9 or more" if kind.confidence >= 0.9 else "less confidence"
-        for group in (example.source, kind.source, sure):
-            groups.setdefault(group, []).append(kind.type == example.label)
+        sure = "confidence " + ("0.9 or more" if kind["PageTypeConfidence"] >= 0.9 else "under 0.9")
+        for group in (example.source, kind["PageTypeSource"], sure):
+            groups.setdefault(group, []).append(kind["PageType"] == example.label)
     for group, right in groups.items():
         print(f"{group}: {sum(right) / len(right):.1%} of {len(right)}")
 

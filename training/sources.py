@@ -17,6 +17,7 @@ from katanapy.scope.domains import registrable_domain
 from katanapy.scope.urls import split_url
 
 FORMASAURUS = Path(str(distribution("formasaurus").locate_file("formasaurus/data")))
+_HTML = "text/html; charset=utf-8"
 _HERE = Path(__file__).parent
 _WCXB_LABELS = {"article": "blog", "product": "product", "service": "landing"}
 # The servers whose pages may be looked at while writing signatures.
@@ -32,7 +33,7 @@ class Example:
     # Pages of one site or product are never on both sides of a split.
     site: str = ""
     status: int = 200
-    headers: list[tuple[str, str]] = field(default_factory=lambda: [("Content-Type", "text/html")])
+    headers: list[tuple[str, str]] = field(default_factory=lambda: [("Content-Type", _HTML)])
 
     def __post_init__(self) -> None:
         self.url = split_url(self.url).href
@@ -45,7 +46,7 @@ class Example:
         return int(sha256(self.site.encode()).hexdigest(), 16) % 10 < 3
 
     def document(self) -> Document:
-        _, text = html_to_unicode("text/html; charset=utf-8", self.body)
+        _, text = html_to_unicode(_HTML, self.body)
         return Document(Link(self.url), self.status, self.headers, text.encode())
 
 

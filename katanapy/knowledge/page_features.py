@@ -70,6 +70,7 @@ def _form_features(view: PageView) -> Features:
     passwords = len(view.tree.css("input[type=password]"))
     return {
         "shapes": shapes,
+        "inputs": {f"{view.has('input')} {view.has('script')}"},
         "passwords": {f"{min(passwords, 3)}", f"{min(passwords, 3)} {len(view.words) < 150}"},
         "fields": words(" ".join(names)),
         "buttons": words(" ".join(buttons)),

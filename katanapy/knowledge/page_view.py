@@ -1,6 +1,5 @@
 """The parts of an HTML page that its type is judged by."""
 
-import re
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser
@@ -10,11 +9,12 @@ from katanapy.extract.document import Document
 from katanapy.scope.urls import split_url
 
 _LONGEST_TITLE = 200
-_LONGEST_TEXT = 30_000
+_LONGEST_TEXT = 15_000
 _COPIED_BYTES = 1_000_000
 _UNSEEN_TAGS = ["script", "style", "template", "svg"]
 # What stands between a page's name and its site's in a title.
 _SEPARATORS = str.maketrans(dict.fromkeys("\u2013\u2014\u00b7\u00bb", "-"))
+_PUNCTUATION = "\"'.,:;!?()[]\u2018\u2019\u201c\u201d"
 _UNSEEN = ",".join(_UNSEEN_TAGS)
 # An application's empty shell says no more than this, whichever of its routes was asked for.
 _SHELL_WORDS = 25
@@ -51,6 +51,15 @@ class PageView:
             return 0
         name = self.path.rstrip("/").rpartition("/")[2]
         said = " ".join([self.title, *self.words])
-        if name:
-            said = re.sub(rf"\S*(?<!\w){re.escape(name[:200])}(?!\w)\S*", "", said)
-        return xxh3_64_intdigest(" ".join(said.split()).encode())
+        if name and name in said:
+            # It is quoted alone or as the end of a path, and the name may have spaces in it.
+            joined = name.replace(" ", "+")
+            quoted = said.replace(name, joined).split()
+            said = " ".join(word for word in quoted if not _names(word, joined))
+        return xxh3_64_intdigest(said.strip().encode())
+
+
+def _names(word: str, name: str) -> bool:
+    if name not in word:
+        return False
+    return f"/{name}" in word or word.strip(_PUNCTUATION) == name

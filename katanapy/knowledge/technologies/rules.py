@@ -21,18 +21,12 @@ _OPTIONS.encoding = re2.Options.Encoding.LATIN1
 _OPTIONS.max_mem = 64 * 1024 * 1024
 
 
-class ElementTest(msgspec.Struct, gc=False):
-    exists: str | None = None
-    text: str | None = None
-    attributes: dict[str, str] = {}
-
-
 class Technology(msgspec.Struct, rename="camel", gc=False):
     url: _Texts = []
     html: _Texts = []
     script_src: _Texts = []
     xhr: _Texts = []
-    dom: _Texts | dict[str, ElementTest] = []
+    dom: _Texts | dict[str, msgspec.Raw] = []
     headers: dict[str, _Texts] = {}
     cookies: dict[str, _Texts] = {}
     meta: dict[str, _Texts] = {}
