@@ -14,7 +14,7 @@ from katanapy.errors import KatanapyError, UsageError
 logger = logging.getLogger(__name__)
 
 
-class UploadFailed(BaseException):
+class StoreFailed(BaseException):
     """No `Exception`, which Scrapy would catch, to log it with a traceback."""
 
 
@@ -22,7 +22,7 @@ class Feeds(FeedExporter):
     def __init__(self, crawler: Crawler) -> None:
         self._run = Run.of(crawler)
         self._is_broken = False
-        self._failed_upload: KatanapyError | None = None
+        self._failed_store: KatanapyError | None = None
         try:
             super().__init__(crawler)
         except ValueError as error:
@@ -50,16 +50,16 @@ class Feeds(FeedExporter):
     async def _close_slot(self, slot: FeedSlot, spider: Spider) -> None:
         try:
             await super()._close_slot(slot, spider)
-        except UploadFailed as failure:
+        except StoreFailed as failure:
             # The crawl goes on: its records are safe, and the next batch may get through.
             logger.error("%s", failure)
-            self._failed_upload = KatanapyError(str(failure))
+            self._failed_store = KatanapyError(str(failure))
         except (OSError, KatanapyError) as error:
             self._fail(error)
 
     async def close_spider(self, spider: Spider) -> None:
         await super().close_spider(spider)
-        self._run.failure = self._run.failure or self._failed_upload
+        self._run.failure = self._run.failure or self._failed_store
 
     def _skip(self, slot: FeedSlot) -> None:
         slot._skipped = True

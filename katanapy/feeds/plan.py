@@ -22,7 +22,12 @@ _EXPORTERS = dict.fromkeys(("jsonlines", "jsonl", "jl"), _LINES) | {
     "csv": "katanapy.feeds.exporters.CsvExporter"
 }
 _FILE = "katanapy.feeds.files.FileStorage"
-_STORAGES = {"": _FILE, "file": _FILE, "s3": "katanapy.feeds.s3.S3Storage"}
+_STORAGES = {
+    "": _FILE,
+    "file": _FILE,
+    "s3": "katanapy.feeds.s3.S3Storage",
+    "stdout": "katanapy.feeds.stdout.StdoutStorage",
+}
 _EXTENSIONS = {
     "scrapy.extensions.feedexport.FeedExporter": None,
     "katanapy.feeds.extension.Feeds": 0,

@@ -18,7 +18,7 @@ from scrapy.utils.asyncio import run_in_thread
 
 from katanapy.engine.run import Run
 from katanapy.errors import UsageError
-from katanapy.feeds.extension import UploadFailed
+from katanapy.feeds.extension import StoreFailed
 
 logger = logging.getLogger(__name__)
 
@@ -69,7 +69,7 @@ class S3Storage(S3FeedStorage):
             await run_in_thread(self._store_in_thread, file)
         except _ERRORS as error:
             folder = self._run.folder.path
-            raise UploadFailed(
+            raise StoreFailed(
                 f"cannot upload {self._uri(self.keyname)}: {error}."
                 f" The records are in {folder}; resume it to upload them"
             ) from None
