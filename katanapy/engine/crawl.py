@@ -7,6 +7,7 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from functools import cache
 from pkgutil import resolve_name
+from time import monotonic
 
 from katanapy import wiring
 from katanapy.engine.admission import Admission
@@ -17,17 +18,19 @@ from katanapy.engine.records import RecordBuilder
 from katanapy.engine.run import Run
 from katanapy.engine.stage import Stage, overriding
 from katanapy.engine.summary import write_summary
-from katanapy.engine.target import StopReason, Target
+from katanapy.engine.target import PATIENCE, StopReason, Target
 from katanapy.engine.visit import Visit
 from katanapy.errors import KatanapyError
 from katanapy.extract.document import Document
 from katanapy.frontier.interface import Entry
+from katanapy.options import Options
 from katanapy.record import Record
 
 logger = logging.getLogger(__name__)
 
 # No request leaves while this much body waits for a worker.
 _BACKLOG_BYTES = 24 * 1024 * 1024
+_MOST_ASIDE = 200
 
 
 class Crawl:
@@ -47,6 +50,7 @@ class Crawl:
         self._revived: dict[str, None] = {}
         self._finished: list[Visit] = []
         self._backlog = 0
+        self._next_look = 0.0
         self._woken = asyncio.Event()
         self.wake = self._woken.set
         self._task: asyncio.Task[None] | None = None
@@ -139,16 +143,45 @@ class Crawl:
         for lane in list(self._lanes.values()):
             if lane.is_idle and not self._find_more(lane.target):
                 self._retire(lane)
+            elif lane.is_aside and lane.is_busy:
+                continue
+            elif lane.is_aside and lane.target.has_answered:
+                self._requeue(lane)
             elif self._backlog < _BACKLOG_BYTES:
                 lane.fill()
 
     def _open_lanes(self) -> None:
-        while self._waiting and len(self._lanes) < self.run.options.parallelism:
+        while self._waiting and self._has_room():
             name, _ = self._waiting.popitem(last=False)
             target = self.run.targets[name]
             if target.outcome:
                 note_progress(self.run, target, summary_is_current=False)
             self._lanes[name] = Lane(self, target)
+
+    def _has_room(self) -> bool:
+        """Targets that have never answered wait for their timeouts aside, at little cost."""
+        parallelism, lanes = self.run.options.parallelism, self._lanes.values()
+        # A user who lowered the limit wants it to hold exactly.
+        most_aside = _MOST_ASIDE if parallelism >= Options.parallelism else 0
+        if len(lanes) >= parallelism + most_aside:
+            return False
+        for lane in lanes if most_aside else ():
+            lane.is_aside = lane.is_aside or lane.target.seems_dead
+        if sum(not lane.is_aside for lane in lanes) < parallelism:
+            return True
+        if monotonic() > self._next_look:
+            self._next_look = monotonic() + PATIENCE / 8
+            asyncio.get_running_loop().call_later(PATIENCE / 4, self.wake)
+        return False
+
+    def _requeue(self, lane: Lane) -> None:
+        """A target that answered after all is next in line."""
+        lane.close()
+        name = lane.target.name
+        del self._lanes[name]
+        self._waiting[name] = None
+        self._waiting.move_to_end(name, last=False)
+        self.wake()
 
     async def _wind_up(self) -> None:
         for name in self._revived:

@@ -39,6 +39,8 @@ class Lane:
         self._downloading: set[asyncio.Task[None]] = set()
         # Finished visits that the ledger has yet to store.
         self.unstored = 0
+        # Its target seemed dead, so it no longer counts towards `parallelism`.
+        self.is_aside = False
         self._is_seeded = False
         self._started = monotonic()
         self._timers: list[asyncio.TimerHandle] = []
@@ -67,8 +69,12 @@ class Lane:
                 return
 
     @property
+    def is_busy(self) -> bool:
+        return bool(self._tasks or self.unstored)
+
+    @property
     def is_idle(self) -> bool:
-        if self._tasks or self.unstored:
+        if self.is_busy:
             return False
         return bool(self.target.stop_reason) or not self._run.frontier.open_count(self.target.name)
 
@@ -94,7 +100,8 @@ class Lane:
 
     async def _seed(self) -> None:
         crawl, target = self._crawl, self.target
-        if target.outcome is None:
+        if target.outcome is None and not target.is_started:
+            target.is_started = True
             links = [Link(seed.url.href) for seed in target.seeds]
             crawl.add([crawl.admission.entry(link, target.name, 0) for link in links])
             for stage in () if target.stop_reason else crawl.stages("start_target"):
@@ -137,6 +144,7 @@ class Lane:
         finally:
             self._downloading.discard(asyncio.current_task())
             crawl.wake()
+        self.target.has_answered = True
         await send_signal(
             run.crawler, signals.response_received, response=response, request=request
         )

@@ -10,6 +10,8 @@ from time import monotonic, time
 from katanapy.scope.seeds import Seed
 
 LONGEST_PAUSE = 3600.0
+# How long a target keeps others waiting for its first answer.
+PATIENCE = 1.0
 
 
 class StopReason(StrEnum):
@@ -37,6 +39,10 @@ class Target:
         # Not held against the time limit, or a crawl that ran out of time could not go on.
         self.elapsed_in_earlier_runs = 0.0
         self.first_failure = ""
+        self.is_started = False
+        # When its first request left, and whether any has been answered.
+        self.first_sent_at = 0.0
+        self.has_answered = False
         self.hosts_without_credentials: set[str] = set()
         self.on_stop: Callable[[], None] | None = None
         self._concurrency = concurrency
@@ -48,6 +54,10 @@ class Target:
     @property
     def crawling_time(self) -> float:
         return self.elapsed_in_earlier_runs + self.elapsed
+
+    @property
+    def seems_dead(self) -> bool:
+        return not self.has_answered and 0 < self.first_sent_at < monotonic() - PATIENCE
 
     @cached_property
     def slots(self) -> asyncio.Semaphore:

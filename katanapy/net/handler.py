@@ -9,6 +9,7 @@ import re
 import ssl
 from contextvars import ContextVar
 from functools import lru_cache
+from time import monotonic
 from typing import Any, Self
 
 import aiohttp
@@ -90,6 +91,7 @@ class HttpHandler:
         async with target.slots:
             await run.pacer.wait_turn(target, split_url(request.url).host)
             _sending_for.set(target)
+            target.first_sent_at = target.first_sent_at or monotonic()
             try:
                 return await self._exchange(request)
             except self._network_errors as error:

@@ -112,8 +112,8 @@ def test_killed_worker_is_replaced(serve, tmp_path):
             worker.kill()
         return Reply(links("/after"), delay=0.5)
 
-    site = serve({"/": links("/kill"), "/kill": kill_workers, "/after": "after"})
+    site = serve({"/": links("/crash"), "/crash": kill_workers, "/after": "after"})
     command = spider_command(domain=site.url, output_dir=tmp_path / "run", concurrency=1)
     process = subprocess.Popen(command, cwd=ROOT)
     assert process.wait() == 0
-    assert site.paths == ["/", "/kill", "/after"]
+    assert site.paths == ["/", "/crash", "/after"]
