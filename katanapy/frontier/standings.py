@@ -2,11 +2,11 @@
 
 from katanapy.frontier.interface import Entry
 
-# About 20 MB in a dict, and 110 MB packed.
+# About 20 MB in a dict, and 120 MB packed.
 _MOST_RECENT = 170_000
 _MOST_PACKED = 8_000_000
 _BUCKETS = 2**16
-_KEY_BYTES, _VALUE_BYTES = 8, 4
+_KEY_BYTES, _VALUE_BYTES = 8, 5
 
 
 def standing(entry: Entry) -> int:

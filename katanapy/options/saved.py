@@ -29,11 +29,14 @@ def encode_options(options: Options) -> bytes:
     saved = Saved({}, [])
     for name, declared in DECLARATIONS.items():
         if not declared.secret and name not in _SOURCES:
-            saved.values[name] = getattr(options, name)
+            value = getattr(options, name)
+            is_path = declared.kind.label in ("file", "folder")
+            saved.values[name] = _anchored(value) if is_path else value
         elif declared.secret and getattr(options, name):
             saved.withheld.append(name)
     if "redis_url" in saved.withheld and not options.is_shared:
         saved.withheld.remove("redis_url")
+    saved.values["feed"] = [_anchored(uri) for uri in options.feed]
     saved.values["domain"] = without_passwords(options.domain)
     if saved.values["domain"] != options.domain:
         saved.withheld.append("domain")
@@ -66,6 +69,12 @@ def resumed_values(given: Mapping[str, Any], lower: Mapping[str, Any]) -> dict[s
             " An empty value goes on without them"
         )
     return {**lower, **values, **given}
+
+
+def _anchored(place: str) -> str:
+    """Resumed from another directory, a run must not write over a file of the same name there."""
+    is_path = place and not re.match(r"~|-(?::|$)|\w+:/|stdout:", place)
+    return str(Path(place).absolute()) if is_path else place
 
 
 def without_passwords(seeds: Collection[str]) -> tuple[str, ...]:

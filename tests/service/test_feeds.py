@@ -4,6 +4,7 @@ import io
 import json
 import re
 import signal
+import subprocess
 import sys
 from threading import Event
 
@@ -163,3 +164,18 @@ def test_a_failed_upload_fails_the_run_and_a_resume_makes_it_good(serve, crawl, 
     assert resume(failed.folder).status == 0
     assert parse(b"".join(s3.objects("retried/").values())) == records
     assert len(site.received) == requests
+
+
+def test_the_command_resumes_from_another_directory_into_the_same_files(serve, tmp_path):
+    site = serve({"/": links("/a"), "/a": "end"})
+    here, elsewhere = tmp_path / "here", tmp_path / "elsewhere"
+    for folder, flags in (
+        (here, f"-u {site.url} -d 0 -o urls.txt -feed x.csv -output-dir run -kf none"),
+        (elsewhere, "-resume ../here/run -d 1"),
+    ):
+        folder.mkdir()
+        command = [sys.executable, "-m", "katanapy", "-silent", *flags.split()]
+        printed = subprocess.check_output(command, cwd=folder, stdin=subprocess.DEVNULL, text=True)
+    assert printed == (here / "urls.txt").read_text() == f"{site.url}/\n{site.url}/a\n"
+    assert [row["status"] for row in rows((here / "x.csv").read_bytes())] == ["200", "200"]
+    assert not list(elsewhere.iterdir())

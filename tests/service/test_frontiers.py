@@ -11,7 +11,7 @@ from scrapy.settings import Settings
 
 from katanapy.engine.folder import RunFolder
 from katanapy.extract.document import Fingerprint
-from katanapy.frontier.interface import Earlier, Entry, Result, State
+from katanapy.frontier.interface import DEFERRED, Earlier, Entry, Result, State
 from katanapy.frontier.opening import open_frontier
 from katanapy.link import Link
 from katanapy.options import load_options
@@ -104,6 +104,16 @@ def test_both_hand_out_the_same_links_in_the_same_order(both, site):
     with ExitStack() as stack:
         local, shared = (walk(one, site, [0]) for one in both(stack, depth=9))
     assert shared == local
+
+
+def test_both_leave_a_deferred_entry_until_a_better_sighting(both):
+    with ExitStack() as stack:
+        for frontier in both(stack):
+            frontier.add([entry(1, DEFERRED + 1), entry(2, DEFERRED + 1)])
+            assert (frontier.lease(TARGET, 5), frontier.open_count(TARGET)) == ([], 0)
+            frontier.add([entry(2, 3)])
+            assert frontier.lease(TARGET, 5) == [entry(2, 3)]
+            assert {left.depth for left, _ in frontier.leftovers()} == {3, DEFERRED + 1}
 
 
 def test_both_keep_places_notes_and_contents(both):

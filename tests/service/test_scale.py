@@ -8,13 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from katanapy.frontier import standings
+from katanapy.frontier.interface import DEFERRED
 from tests.service.sites import finish, start, wait_until
 from tests.support.crawls import ROOT, spider_command
 from tests.support.server import Reply, links
 
 
 @patch.multiple(standings, _MOST_RECENT=4, _MOST_PACKED=30, _BUCKETS=3)
-@given(st.lists(st.tuples(st.integers(0, 40), st.integers(0, 600)), max_size=60))
+@given(st.lists(st.tuples(st.integers(0, 40), st.integers(0, 3 * DEFERRED)), max_size=60))
 def test_standings_are_right_or_silent_as_they_spill(notes):
     known, truth = standings.Standings(), {}
     for number, value in notes:

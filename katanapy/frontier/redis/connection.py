@@ -27,7 +27,6 @@ _KEYS = (
     "meta rows index results edges items leases parked active workers sizes"
     " stops stop-log paces contents notes places"
 )
-DEEPEST = 10**8 - 3
 _MOST_DEFERRED = 1000
 _PATIENCE_SECONDS = 60
 _OUTAGES = (exceptions.ConnectionError, exceptions.TimeoutError, exceptions.ReadOnlyError)
@@ -41,7 +40,7 @@ class Connection:
         self._prefix = f"katanapy:{{{options.crawl_id}}}:"
         self._keys = [self._prefix + name for name in _KEYS.split()]
         self.worker, self._lease_seconds = worker, options.lease_time
-        self._max_depth = min(options.depth, DEEPEST)
+        self._max_depth = options.depth
         self._address = urlsplit(options.redis_url).netloc.rpartition("@")[2] or "its socket"
         # For a crawl that had ended before this worker joined: where its summaries are.
         self.closed_at = ""

@@ -20,7 +20,7 @@ local steps = {}
 -- Rows. INDEX sorts them as the SQLite frontier's index does: target, state, depth, rank, age.
 
 local function prefix(target, state, depth)
-  return target .. '\0' .. state .. string.format('%08d', depth)
+  return target .. '\0' .. state .. string.format('%011d', depth)
 end
 
 local function member(row)
@@ -89,7 +89,7 @@ local function lowest_open_depth(target)
   local lowest = max_depth + 1
   for state = QUEUED, LEASED do
     local found = first(target, state, max_depth, 1)[1]
-    if found then lowest = math.min(lowest, tonumber(found:sub(#target + 3, #target + 10))) end
+    if found then lowest = math.min(lowest, tonumber(found:sub(#target + 3, #target + 13))) end
   end
   return lowest
 end
