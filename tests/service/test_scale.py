@@ -31,20 +31,18 @@ def test_standings_are_right_or_silent_as_they_spill(notes):
 
 def test_dead_targets_do_not_hold_up_the_others(serve, tmp_path):
     wake = Event()
-    silent = [serve({"/": lambda _: wake.wait(80) and links("/a"), "/a": "end"}) for _ in range(3)]
-    alive = serve({"/": "home"})
+    routes = {"/": lambda _: wake.wait(80) and links("/a"), "/a": Reply("end", delay=0.3)}
+    silent, alive = [serve(routes) for _ in range(12)], serve({"/": "home"})
     domain = [site.url for site in (*silent, alive)]
-    process = start(domain=domain, parallelism=1, timeout=90, output_dir=tmp_path / "run")
+    process = start(domain=domain, timeout=90, output_dir=tmp_path / "run")
     wait_until(lambda: alive.received, seconds=60)
-    for site in silent:
-        site.routes["/a"] = Reply("end", delay=0.2)
     wake.set()
     run = finish(process, tmp_path / "run")
     assert {summary["stop_reason"] for summary in run.summaries.values()} == {"Empty Queue"}
-    assert [site.paths for site in silent] == [["/", "/a"]] * 3
-    # Once they answered, they took their turns again.
+    assert [site.paths for site in silent] == [["/", "/a"]] * 12
+    # Once they answered, they took their turns again, ten at a time.
     times = sorted(site.request("/a").time for site in silent)
-    assert min(times[1] - times[0], times[2] - times[1]) >= 0.2
+    assert times[10] - times[0] >= 0.3
 
 
 def test_a_stalled_reader_of_a_feed_stalls_the_crawl_and_spoils_no_reply(serve, tmp_path):
