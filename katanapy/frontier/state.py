@@ -116,11 +116,13 @@ def _reading(folder: Path) -> Iterator[sqlite3.Connection]:
                 )
             yield db
     except (sqlite3.Error, msgspec.ValidationError) as error:
-        code = getattr(error, "sqlite_errorcode", 0)
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_BUSY:
             raise refusal(folder, "another process is using it") from None
-        fault = "cannot be opened" if code == sqlite3.SQLITE_CANTOPEN else "is damaged"
-        raise refusal(folder, f"{STATE_FILE} {fault}: {error}") from None
+        if code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL):
+            cause = f"{STATE_FILE} cannot be opened ({error}); is its disk full, or read-only?"
+            raise refusal(folder, cause) from None
+        raise refusal(folder, f"{STATE_FILE} is damaged: {error}") from None
     finally:
         if not had_index and index.exists():
             index.unlink()
