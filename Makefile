@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt
 
 TEST_PACKAGES := chromium redis-server node-har-schema
-BENCH_PACKAGES := nginx-light postgresql-doc-15 python3.11-doc openjdk-17-doc
+BENCH_PACKAGES := nginx-light postgresql-doc-15 python3.11-doc openjdk-17-doc sqlite3-doc apache2-doc
 
 .PHONY: crawl test lint bench constraints
 

@@ -1,11 +1,11 @@
 """The crawlers that katanapy is timed beside."""
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from benchmarks.bench import Bench, Served, program
-from benchmarks.measure import measure
+from benchmarks.measure import Measurement, Row, measure
 
 # The same work as katanapy's defaults. Depth-first, Katana misses some pages.
 KATANA_SAME_WORK = ("-jc", "-jsl", "-kf", "all", "-s", "breadth-first", "-d", "50")
@@ -26,6 +26,24 @@ def time_katana(bench: Bench, served: Served, flags: Sequence[object]) -> tuple[
         times.append(max(at for at, _, _ in log) - started_at)
         pages.append(pages_in(log))
     return statistics.median(times), min(pages)
+
+
+def beside_katana(
+    bench: Bench,
+    name: str,
+    served: Served,
+    ours: Callable[[], Measurement],
+    flags: Sequence[object] = (),
+) -> Row:
+    """`flags` are Katana's. Without a `-list`, its seed is the served URL."""
+    served.take_log()
+    measured = bench.median(ours)
+    note = f"{pages_in(served.take_log())} pages"
+    if not bench.katana:
+        return Row(name, measured, note=note)
+    seeds = () if "-list" in flags else ("-u", served.url)
+    seconds, pages = time_katana(bench, served, [*seeds, *flags])
+    return Row(name, measured, "Katana", seconds, f"{note}; the peer {pages}")
 
 
 def time_stock_spider(bench: Bench, served: Served) -> tuple[float, int]:

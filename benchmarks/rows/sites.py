@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from benchmarks.bench import DOCUMENTATION_SITES, Bench, Served
 from benchmarks.generated import write_small_pages
 from benchmarks.measure import Row
-from benchmarks.peers import pages_in, time_katana, time_stock_spider
+from benchmarks.peers import beside_katana, time_stock_spider
 
 # It would take many minutes there.
 _TOO_BIG_FOR_THE_STOCK_SPIDER = "JDK docs"
@@ -19,14 +19,8 @@ def rows(bench: Bench) -> Iterator[Row]:
 
 
 def _compare(bench: Bench, name: str, served: Served) -> Iterator[Row]:
-    ours = bench.median(lambda: bench.spider(served.url))
-    pages = pages_in(served.take_log())
-    peers = {}
-    if bench.katana:
-        peers["Katana"] = time_katana(bench, served, ["-u", served.url])
+    row = beside_katana(bench, name, served, lambda: bench.spider(served.url))
+    yield row
     if name != _TOO_BIG_FOR_THE_STOCK_SPIDER:
-        peers["Stock CrawlSpider"] = time_stock_spider(bench, served)
-    if not peers:
-        yield Row(name, ours, note=f"{pages} pages")
-    for peer, (seconds, its_pages) in peers.items():
-        yield Row(name, ours, peer, seconds, f"{pages} pages; the peer {its_pages}")
+        seconds, pages = time_stock_spider(bench, served)
+        yield Row(name, row.ours, "Stock CrawlSpider", seconds, f"the peer {pages} pages")

@@ -1,0 +1,70 @@
+"""Sites and connections that nothing was tuned to: other manuals, TLS, latency, many targets."""
+
+import resource
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import trustme
+
+from benchmarks.bench import DOCUMENTATION_SITES, Bench, free_port, wait_for_port
+from benchmarks.generated import write_small_pages
+from benchmarks.measure import ROOT, Row
+from benchmarks.peers import beside_katana
+
+OTHER_SITES = {
+    "SQLite docs": Path("/usr/share/doc/sqlite3"),
+    "Apache docs": Path("/usr/share/doc/apache2-doc/manual"),
+}
+LATENCY, LATE_PAGES, CONCURRENCY = 0.05, 3000, 10
+TARGETS = 1000
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    for name, root in OTHER_SITES.items():
+        with bench.nginx(root) as served:
+            yield beside_katana(bench, name, served, lambda: bench.spider(served.url))
+    yield _over_tls(bench)
+    yield _with_latency(bench)
+    yield _many_targets(bench)
+
+
+def _over_tls(bench: Bench) -> Row:
+    pem = bench.new_path()
+    trustme.CA().issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem)
+    server = f"ssl_certificate {pem}; ssl_certificate_key {pem}; gzip on; gzip_types *;"
+    with bench.nginx(DOCUMENTATION_SITES["Python docs"], listen="ssl", server=server) as served:
+        name = "Python docs, HTTPS and gzip"
+        return beside_katana(bench, name, served, lambda: bench.spider(served.url))
+
+
+def _with_latency(bench: Bench) -> Row:
+    root, port = write_small_pages(bench.new_path(), LATE_PAGES), free_port()
+    command = [sys.executable, "-m", "benchmarks.late_server", root, str(port), str(LATENCY)]
+    server = subprocess.Popen(command, cwd=ROOT)
+    try:
+        wait_for_port(port)
+        ours = bench.median(lambda: bench.spider(f"127.0.0.1:{port}"))
+    finally:
+        server.terminate()
+        server.wait()
+    # Beside the pages: `/`, robots.txt and the sitemap.
+    bound = (LATE_PAGES + 3) * LATENCY / CONCURRENCY
+    note = f"{ours.seconds / bound - 1:.0%} over the bound"
+    return Row(f"{LATE_PAGES} pages, 50 ms latency", ours, "Concurrency bound", bound, note)
+
+
+def _many_targets(bench: Bench) -> Row:
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    port, seeds = free_port(), bench.new_path()
+    hosts = [f"127.1.{number // 250}.{number % 250 + 1}:{port}" for number in range(TARGETS)]
+    seeds.write_text("".join(f"http://{host}/\n" for host in hosts))
+    # Katana drops a body that it has seen before, even on another target.
+    server = "".join(f"listen {host};" for host in hosts) + "sub_filter <p> '<p>$host ';"
+    with bench.nginx(write_small_pages(bench.new_path(), 3), server=server) as served:
+        # Katana idles for its timeout on every target, so it gets the shortest.
+        flags = ("-list", seeds, "-timeout", 1)
+        name = f"{TARGETS} targets of 3 pages"
+        return beside_katana(bench, name, served, lambda: bench.spider(seeds), flags)
