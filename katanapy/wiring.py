@@ -21,6 +21,9 @@ def stages(options: Options) -> list[str]:
         ("stages.path_climb:PathClimb", options.path_climb),
         ("stages.similar_pages:SimilarPages", options.page_content_similar),
         ("stages.missing_page:MissingPage", options.classifies_pages),
+        ("stages.session:Sessions", options.has_session),
+        ("stages.forms:FormSending", options.automatic_form_fill),
+        ("stages.traps:Traps", options.trap_control),
         ("stages.seeds:KnownFiles", options.known_files != "none"),
         ("stages.quotas:PageLimit", options.max_domain_pages),
     )
@@ -33,6 +36,7 @@ def inspectors(options: Options) -> list[str]:
         ("knowledge.pages:inspector", options.classifies_pages),
         ("knowledge.secrets:inspector", options.kb_secrets),
         ("knowledge.technologies.detector:inspector", options.tech_detect),
+        ("traps.sketch:inspector", options.trap_control),
     )
 
 

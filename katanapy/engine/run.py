@@ -3,7 +3,8 @@
 import logging
 import sqlite3
 from collections import Counter
-from functools import cached_property
+from collections.abc import Awaitable, Callable
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from katanapy.net.cookies import Cookies
 from katanapy.net.pacing import Pacer
 from katanapy.net.proxy import parse_proxy
 from katanapy.net.resolver import AddressGuard, Resolver
-from katanapy.net.tls import tls_context
+from katanapy.net.tls import client_tls_context, tls_context
 from katanapy.options import Options
 from katanapy.record import Reason
 from katanapy.scope.credentials import Credentials
@@ -30,6 +31,8 @@ from katanapy.scope.paths import PathRules
 from katanapy.scope.seeds import parse_seeds
 
 logger = logging.getLogger(__name__)
+
+Send = Callable[[Request], Awaitable[Response]]
 
 
 class Run:
@@ -49,9 +52,14 @@ class Run:
         self.masker = Masker(
             self.credentials.secret_headers(), enabled=not options.keep_credentials
         )
-        self.cookies = Cookies()
+        for password in self.credentials.passwords:
+            self.masker.add_password(password)
+        self.cookies = Cookies(self.credentials, self.masker)
+        if options.cookie_file or options.storage_state:
+            self.cookies.start_from(options.saved_session)
         self.proxy = parse_proxy(options.proxy)
         self.tls = tls_context(options, has_credentials=self.credentials.given)
+        self.client_tls = client_tls_context(options)
         self.resolver = Resolver(options)
         self.addresses = AddressGuard(self.resolver, self.scope.exclusions, options)
         self.pacer = Pacer(options)
@@ -59,6 +67,8 @@ class Run:
         self.tally: Counter[Reason | None] = Counter()
         self.failure: KatanapyError | None = None
         self.interrupted = False
+        # How every part sends a request: `send`, inside whatever stages have wrapped around it.
+        self.download: Send = self.send
         self.folder = self._open_folder()
         self.frontier = open_frontier(
             self.folder, options, crawler.settings, self.masker, list(self.targets)
@@ -85,7 +95,11 @@ class Run:
     def _downloader(self) -> Any:
         return self.crawler.engine.downloader
 
-    async def download(self, request: Request) -> Response:
+    def wrap_download(self, wrapper: Callable[[Send, Request], Awaitable[Response]]) -> None:
+        """For a stage that must hold requests back, or send one again, as a middleware cannot."""
+        self.download = partial(wrapper, self.download)
+
+    async def send(self, request: Request) -> Response:
         """Send `request` through the downloader middlewares and the handler.
 
         Scrapy's scheduler and download slots are passed by: the frontier and the handler do their

@@ -1,50 +1,71 @@
-"""Forms as the requests that a browser would send for them."""
+"""Forms as the requests that a browser would send for them, one for each submit button."""
 
-from urllib.parse import urlencode
+from functools import lru_cache
+from typing import Any
 
 from selectolax.lexbor import LexborNode
 
 from katanapy.extract.page import Page
+from katanapy.forms.model import Control, Form
+from katanapy.forms.risk import is_unsafe_button, is_unsafe_form
+from katanapy.forms.submission import enctype, fill, submit
+from katanapy.forms.values import load_provider
+from katanapy.link import Link
 from katanapy.record import FormInfo
 from katanapy.scope.urls import resolve
 
-URL_ENCODED = "application/x-www-form-urlencoded"
-_NO_VALUE_TYPES = ("submit", "image", "button", "reset")
+# Each button repeats the whole form, which a table with a button in every row would square.
+MAX_BYTES_PER_FORM = 4 * 1024 * 1024
+
+_provider = lru_cache(maxsize=1)(load_provider)
 
 
-def read_form(form: LexborNode, page: Page) -> None:
-    attributes = form.attributes
-    action = resolve(page.base, attributes.get("action") or page.document.link.url)
+def read_form(node: LexborNode, page: Page) -> None:
+    form, document = Form(node), page.document
+    _list(form, page)
+    pairs = fill(form, _provider(page.options))
+    # Made-up credentials would replace the user's session, or count against their account.
+    ends_session = page.options.has_session and len(form.of_type("password")) == 1
+    buttons: list[Control | None] = [*form.submitters] or [None]
+    room = MAX_BYTES_PER_FORM
+    for button in buttons:
+        if room < 0:
+            page.analysis.problems.append("a form has too many buttons to record them all")
+            return
+        link = submit(form, pairs, button, page.base, document.link.url, document.charset)
+        if link is None:
+            continue
+        room -= len(link.url) + len(link.body) + 16 * len(form.controls)
+        link.unsafe = ends_session or is_unsafe_form(form, pairs, link.url)
+        link.unsafe |= button is not None and is_unsafe_button(button)
+        # The next step of a wizard is part of the same form.
+        link.free = document.link.method == link.method == "POST"
+        page.add(link.url, link.tag, link.attribute, **_details(link))
+
+
+def has_form(control: LexborNode) -> bool:
+    parent = control.parent
+    while parent is not None and parent.tag != "form":
+        parent = parent.parent
+    return parent is not None or "form" in control.attributes
+
+
+def _details(link: Link) -> dict[str, Any]:
+    names = ("method", "body", "headers", "parameters", "identity", "control", "unsafe", "free")
+    return {name: getattr(link, name) for name in names}
+
+
+def _list(form: Form, page: Page) -> None:
+    action = resolve(page.base, form.setting("action", None) or page.document.link.url)
     if action is None:
         return
-    method = "POST" if (attributes.get("method") or "").lower() == "post" else "GET"
-    controls = form.css("input[name], textarea[name], select[name]")
-    names = list(dict.fromkeys(control.attributes["name"] or "" for control in controls))
-    data = urlencode([pair for control in controls for pair in _entries(control)])
-    enctype = attributes.get("enctype") or URL_ENCODED if method == "POST" else ""
+    is_post = form.setting("method", None).strip().lower() == "post"
+    named = [item.name for item in form.controls if item.name and item.node.tag != "button"]
     page.analysis.forms.append(
-        FormInfo(method=method, action=action, enctype=enctype, parameters=names)
+        FormInfo(
+            method="POST" if is_post else "GET",
+            action=action,
+            enctype=enctype(form, None) if is_post else "",
+            parameters=list(dict.fromkeys(named)),
+        )
     )
-    details = {"control": True, "parameters": names}
-    if method == "GET":
-        url = action.partition("?")[0] + ("?" + data if data else "")
-        page.add(url, "form", "action", base=None, label="", **details)
-    else:
-        details |= {"body": data, "headers": {"Content-Type": URL_ENCODED}}
-        details |= {"method": method, "identity": "&".join(names)}
-        page.add(action, "form", "action", base=None, label="", **details)
-
-
-def _entries(control: LexborNode) -> list[tuple[str, str]]:
-    attributes = control.attributes
-    name, kind = attributes["name"] or "", (attributes.get("type") or "").lower()
-    if "disabled" in attributes or kind in _NO_VALUE_TYPES:
-        return []
-    if kind in ("checkbox", "radio"):
-        return [(name, attributes.get("value") or "on")] if "checked" in attributes else []
-    if control.tag == "textarea":
-        return [(name, control.text())]
-    if control.tag == "select":
-        chosen = control.css("option[selected]") or control.css("option")[:1]
-        return [(name, item.attributes.get("value", item.text().strip()) or "") for item in chosen]
-    return [(name, attributes.get("value") or "")]

@@ -10,8 +10,9 @@ import can_ada
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 from w3lib.url import parse_data_uri
 
+from katanapy.extract.actions import read_link
 from katanapy.extract.css import read_css
-from katanapy.extract.forms import read_form
+from katanapy.extract.forms import has_form, read_form
 from katanapy.extract.headers import HEADER_READERS
 from katanapy.extract.javascript import read_script
 from katanapy.extract.page import Page
@@ -109,7 +110,10 @@ class _Reader:
         # An icon may come first, and the words "Log out" only with a later link.
         if label or not address:
             self._linked.add(address)
-        self.page.add(address, tag, name, label=label)
+        if address and not address.endswith(".html"):
+            read_link(node, address, label, self.page)
+        else:
+            self.page.add(address, tag, name, label=label)
 
     def url(self, node: LexborNode, name: str, value: str) -> None:
         tag = node.tag or ""
@@ -165,7 +169,9 @@ class _Reader:
         self.page.add(value, "htmx", attribute, label=_label(node), method=method, control=control)
 
     def formaction(self, node: LexborNode, name: str, value: str) -> None:
-        self.page.add(value, node.tag or "", name, label=_label(node), control=True)
+        # A button that has a form is read with it, and sent by that form's method.
+        if not has_form(node):
+            self.page.add(value, node.tag or "", name, label=_label(node), control=True)
 
     def action(self, node: LexborNode, name: str, value: str) -> None:
         if node.tag != "form" or value.lstrip().lower().startswith("javascript:"):

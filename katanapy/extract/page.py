@@ -43,9 +43,13 @@ class Page:
         *,
         base: can_ada.URL | None = None,
         label: str = "",
+        harmless: bool = False,
         **details: Any,
     ) -> None:
-        """Note a request. `details` are fields of `Link`; `label` is what a person would read."""
+        """Note a request. `details` are fields of `Link`; `label` is what a person would read.
+
+        `harmless` is for a link that is known to change nothing, whatever its words suggest.
+        """
         url = resolve(base or self.base, reference, self.document.charset)
         if url is None:
             return
@@ -55,7 +59,7 @@ class Page:
         if link.code:
             link.page = link.page or self.page_base.href
             link.free = link.free or self.syntax is not Syntax.HTML
-        link.unsafe = link.unsafe or is_unsafe(url, label)
+        link.unsafe = link.unsafe or (not harmless and is_unsafe(url, label))
         if "#" in url:
             self.add(url.partition("#")[0], tag, attribute, guess=link.guess)
         self._keep(link, link.key() if details and not _is_plain(link) else url)

@@ -55,18 +55,16 @@ _GENERATORS: dict[str, Callable[..., object]] = {
 
 def read_form_config(path: str) -> dict[str, str]:
     """Values by kind (`email`, `phone`, ...) or by field name, with keys in lower case."""
-    content = read_yaml(path) or {}
+    content = read_yaml(path, as_text=True) or {}
     if not isinstance(content, dict):
         raise UsageError(f"{path}: expected 'name: value' lines")
     values = {}
     for key, value in content.items():
-        if isinstance(value, list | dict):
+        if not isinstance(value, str):
             raise UsageError(f"{path}: the value of {key} is not text")
-        if value := "" if value is None else str(value):
+        if value:
             is_call = _CALL.fullmatch(value.strip())
-            values[str(key).lower()] = (
-                _generate(value.strip(), f"{path}: {key}") if is_call else value
-            )
+            values[key.lower()] = _generate(value.strip(), f"{path}: {key}") if is_call else value
     return values
 
 

@@ -3,11 +3,14 @@
 import re
 import string
 from decimal import ROUND_CEILING, Decimal
-from re import _parser  # type: ignore[attr-defined]
+from importlib import import_module
 from typing import Any
 
 from katanapy.forms.values import Field
 from katanapy.patterns import compile_pattern
+
+# The standard library's own reader of patterns, which has no type stubs.
+_parser = import_module("re._parser")
 
 # A page chooses the constraints, so it must not be able to choose how much memory they take.
 _LONGEST = 2000

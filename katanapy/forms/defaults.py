@@ -36,7 +36,7 @@ _KIND_OF_TYPE = {"email": "email", "password": "password", "tel": "phone", "url"
 _KIND_OF_TYPE |= {"color": "color", "search": "placeholder"}
 _MOMENTS = ("date", "time", "datetime-local", "month", "week")
 _CONSENT = re.compile(r"\b(?:agree|accept|terms|consent|tos|privacy)\b")
-_FILE_KINDS = ("png", "gif", "pdf", "csv", "json", "xml", "txt", "jpg")
+_FILE_KINDS = ("txt", "gif", "csv", "json", "xml", "png", "jpg", "pdf")
 
 
 class DefaultValues:
@@ -57,7 +57,7 @@ class DefaultValues:
             offered = (option for option in field.options if option)
             return next((item for item in offered if meaning(item).anywhere < Effect.PAY), "")
         if field.type == "file":
-            accepted = field.accept.lower().replace("image/*", "png").replace("jpeg", "jpg")
+            accepted = field.accept.lower().replace("image/*", "gif").replace("jpeg", "jpg")
             return "katanapy." + next((kind for kind in _FILE_KINDS if kind in accepted), "txt")
         if field.type in _MOMENTS:
             return fit_moment(field)

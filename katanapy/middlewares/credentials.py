@@ -26,15 +26,22 @@ class CredentialsMiddleware(Component):
         dict.update(headers, {name.encode(): [value.encode()] for name, value in wanted.items()})
         request.meta[_ADDED] = tuple(wanted)
         entry = entry_of(request)
-        if run.credentials.given and not entry.external and not run.credentials.trusts(url):
+        if entry.link.method == "POST" and entry.link.control and "Origin" not in headers:
+            _say_where_from(request, entry.source)
+        if run.credentials.given and not entry.external and run.credentials.withholds(url):
             run.targets[entry.target].hosts_without_credentials.add(url.origin)
 
     def process_response(self, request: Request, response: Response) -> Response:
         if values := dict.get(response.headers, b"Set-Cookie"):
             lines = [value.decode(errors="replace") for value in values]
             self.run.cookies.store(request.url, lines)
-            if self.run.credentials.given:
-                for line in lines:
-                    name, _, value = line.partition(";")[0].partition("=")
-                    self.run.masker.add_server_cookie(name, value.strip())
         return response
+
+
+def _say_where_from(request: Request, page: str) -> None:
+    """As a browser does for a form. Forgery checks refuse a POST that names no page."""
+    if page:
+        origin = split_url(page).origin
+        is_own = origin == split_url(request.url).origin
+        request.headers.setdefault("Origin", origin)
+        request.headers.setdefault("Referer", page.partition("#")[0] if is_own else f"{origin}/")

@@ -113,6 +113,7 @@ class HttpHandler:
                     data=request.body or None,
                     allow_redirects=False,
                     proxy=self._proxy,
+                    ssl=self._client_tls(request) or True,
                 )
                 if not await self._read(reply, request, chunks):
                     flags.append(TRUNCATED)
@@ -125,6 +126,11 @@ class HttpHandler:
             if reply is not None:
                 reply.release()
         return _response(request, reply, b"".join(chunks), flags)
+
+    def _client_tls(self, request: Request) -> ssl.SSLContext | None:
+        """A client certificate is a credential, and is shown only where those go."""
+        context = self._run.client_tls
+        return context if context and self._run.credentials.trusts(split_url(request.url)) else None
 
     async def _read(
         self, reply: aiohttp.ClientResponse, request: Request, chunks: list[bytes]

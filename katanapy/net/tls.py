@@ -30,3 +30,21 @@ def tls_context(options: Options, *, has_credentials: bool) -> ssl.SSLContext:
             context.minimum_version = ssl.TLSVersion.TLSv1
     context.set_alpn_protocols(["http/1.1"])
     return context
+
+
+def client_tls_context(options: Options) -> ssl.SSLContext | None:
+    """For the hosts that get credentials, if the user has a certificate to show them."""
+    if not options.client_cert:
+        return None
+    context = tls_context(options, has_credentials=True)
+    try:
+        # Without a function, OpenSSL would ask on the terminal for a missing password.
+        context.load_cert_chain(
+            options.client_cert, options.client_key or None, lambda: options.client_key_password
+        )
+    except (OSError, ValueError):
+        raise UsageError(
+            f"option client_cert: cannot use {options.client_cert}; it takes a PEM certificate, "
+            "its key (there or in client_key) and, for a locked key, client_key_password"
+        ) from None
+    return context

@@ -4,6 +4,7 @@ import html
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, TypeVar
 from urllib.parse import quote, quote_plus, unquote
 
@@ -21,6 +22,11 @@ _SEAL = re.compile(r"\[masked:\w+\]")
 # Such as `admin` or `password`, which URLs and pages are full of for other reasons.
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]{0,12}|.{0,5}")
 _PASSWORD_IS = r"""(?i:pass\w{0,10}|pwd)["']?(?:\s?[=:]\s?|\svalue=)["']?"""
+# A closed list, since any other first word may be the secret itself.
+_AUTH_SCHEME = re.compile(
+    r"(?:basic|bearer|digest|token|jwt|oauth|dpop|negotiate|ntlm|apikey|aws4-hmac-sha256) ",
+    re.IGNORECASE,
+)
 _COOKIE_VALUE = re.compile(r"=[^;]+")
 # Kept with the seeds like any other user header, but they say where, not who.
 _ROUTING_HEADER = re.compile(r"host|origin|content-type|x-forwarded-.*|x-requested-with")
@@ -59,6 +65,21 @@ class Masker:
         if _is_secret(name, value):
             self.add(value.strip('"'))
 
+    def add_stored(self, value: object, name: str = "") -> None:
+        """Mask the secrets in browser storage, where applications also nest them in JSON."""
+        if isinstance(value, dict):
+            is_item = value.keys() == {"name", "value"}
+            for key, inner in [(value["name"], value["value"])] if is_item else value.items():
+                self.add_stored(inner, str(key))
+        elif isinstance(value, list):
+            for inner in value:
+                self.add_stored(inner, name)
+        elif isinstance(value, str) and value.startswith(("{", "[", '"')):
+            with suppress(ValueError, RecursionError):
+                self.add_stored(json.loads(value), name)
+        elif isinstance(value, str) and not (_PLAIN_WORD.fullmatch(value) or "://" in value):
+            self.add_named(name, value)
+
     def add_password(self, password: str) -> None:
         """One that is a plain word is masked only where the text calls it a password."""
         if not _PLAIN_WORD.fullmatch(password):
@@ -96,6 +117,8 @@ class Masker:
         if name == "set-cookie":
             pair, separator, attributes = value.partition(";")
             return _COOKIE_VALUE.sub("=" + MASK, pair) + separator + attributes
+        if name == "authorization" and (scheme := _AUTH_SCHEME.match(value)):
+            return scheme[0] + MASK
         return MASK if name in self._names else value
 
     def text(self, text: str) -> str:

@@ -5,9 +5,16 @@ button is judged broadly: nobody presses "Delete these invoices" to read about i
 """
 
 import re
+from collections.abc import Mapping
 from urllib.parse import unquote, unquote_plus
 
 from katanapy.scope.commands import DESTROY_TERMS, LOGOUT_TERMS, Effect, meaning
+from katanapy.scope.parameters import (
+    is_action_name,
+    is_forgery_token_name,
+    is_token_name,
+    is_way_back,
+)
 
 _ASSETS = (
     *(".js", ".mjs", ".css", ".map", ".png", ".gif", ".jpg", ".jpeg", ".svg", ".ico", ".webp"),
@@ -21,34 +28,18 @@ _REFERENCE_FOLDERS = frozenset(
 # Whole applications are mounted under these too, logout and all.
 _READING_FOLDERS = _REFERENCE_FOLDERS | {"wiki", "blog", "article", "articles", "guide", "guides"}
 _IDENTIFIER = re.compile(r"\d+|(?=.*\d)[\da-fA-F-]{8,}")
-_ACTION_KEY = re.compile(
-    r"_*(?:(?:sub|form|page|bulk)?[_-]?act(?:ion)?\d?|a|do|op|operation|cmd|command|task|mode"
-    r"|method|func|function|fn|event|job|route|r|exec|todo|step|handler)",
-    re.IGNORECASE,
-)
-# Their values are a person's words, or the place to go next.
+# Their values are a person's words.
 _QUOTING_KEY = re.compile(
-    r"[qsk]|query|search.*|terms?|keywords?|tags?|highlight|filter.*|sort.*|order.*|text"
-    r"|next|.*(?:return|redirect|referr?er|destination|continue|back).*",
+    r"[qsk]|query|search.*|terms?|keywords?|tags?|highlight|filter.*|sort.*|order.*|text",
     re.IGNORECASE,
 )
-_FORGERY_TOKEN = re.compile(
-    r"csrf|xsrf|nonce|sectok|sesskey|authenticity|form_?(?:key|hash|token)|verificationtoken"
-    r"|^_token$|security_?token",
-    re.IGNORECASE,
-)
-_OTHER_TOKEN = re.compile(r"token|^(?:hash|sig|signature|tok|key|sesc)$", re.IGNORECASE)
 _READING_ACTION = re.compile(
     r"view|show|list|index|edit|search|browse|display|detail|get|read|download|export|preview"
     r"|print|home|log_?in|new|form|help|^$",
     re.IGNORECASE,
 )
+_NEEDS_NO_OBJECT = re.compile(r"reset|clear|flush|restart|regenerate|toggle|mark", re.IGNORECASE)
 _PASSWORD = re.compile(r"passw|pwd", re.IGNORECASE)
-
-
-def is_token_name(name: str) -> bool:
-    """Whether a field or parameter of this name holds a value that the server wants back."""
-    return bool(_FORGERY_TOKEN.search(name) or _OTHER_TOKEN.search(name))
 
 
 def is_unsafe(url: str, label: str = "") -> bool:
@@ -82,12 +73,32 @@ def is_unsafe_control(label: str, url: str = "", names: str = "") -> bool:
     said = meaning(label)
     if said.anywhere >= Effect.PAY or said.whole is Effect.LEAVE:
         return True
+    return is_unsafe_icon(names) or (bool(url) and is_unsafe(url))
+
+
+def is_unsafe_icon(names: str) -> bool:
+    """Whether any of an element's classes or other names speaks of deleting or logging out."""
     for name in names.split():
         # `drop` is nearly always half of a drop-down or a drop zone.
         name = name.lower().replace("drop", "") if "drop" in name.lower() else name
         if meaning(name).anywhere >= Effect.DESTROY or "trash" in name:
             return True
-    return bool(url) and is_unsafe(url)
+    return False
+
+
+def asks_first(attributes: Mapping[str, str | None]) -> bool:
+    """Whether the element has "Are you sure?" asked, which nobody does before mere reading."""
+    return any(
+        "confirm" in (value.lower() if name in ("onclick", "onsubmit") else name)
+        for name, value in attributes.items()
+        if value
+    )
+
+
+def names_a_write_method(attributes: Mapping[str, str | None]) -> bool:
+    """Rails and its imitators have a script send such a link as a POST or a DELETE."""
+    method = attributes.get("data-method") or attributes.get("data-turbo-method") or ""
+    return method.lower() in ("post", "put", "patch", "delete")
 
 
 class _Address:
@@ -126,7 +137,12 @@ class _Address:
             elif said.short is Effect.CHANGE and not _PASSWORD.search("".join(names)):
                 if (aimed and said.whole) or self.has_token or any(numbered[place:]):
                     return True
-                if is_last and said.whole and not self._is_under(_READING_FOLDERS):
+                if (
+                    is_last
+                    and said.whole
+                    and _NEEDS_NO_OBJECT.match(name)
+                    and not self._is_under(_READING_FOLDERS)
+                ):
                     return not self.is_document
             elif is_last and said.whole is Effect.MAYBE and self._has_forgery_token():
                 return True
@@ -138,10 +154,10 @@ class _Address:
                 return True
             if meaning(key).whole is Effect.CHANGE and (value.isdigit() or self.has_token):
                 return True
-            if _ACTION_KEY.fullmatch(key):
+            if is_action_name(key):
                 if self._action_acts(value):
                     return True
-            elif not _QUOTING_KEY.fullmatch(key):
+            elif not (_QUOTING_KEY.fullmatch(key) or is_way_back(key)):
                 said = meaning(value.rpartition("/")[2].partition(".")[0])
                 if said.whole is Effect.LOGOUT:
                     return True
@@ -163,7 +179,7 @@ class _Address:
         return self._has_forgery_token() and not _READING_ACTION.search(action)
 
     def _has_forgery_token(self) -> bool:
-        return self.has_token and any(_FORGERY_TOKEN.search(key) for key, _ in self.pairs)
+        return self.has_token and any(is_forgery_token_name(key) for key, _ in self.pairs)
 
     def _label_acts(self, label: str) -> bool:
         said = meaning(label)
