@@ -110,7 +110,8 @@ class _Reader:
         # An icon may come first, and the words "Log out" only with a later link.
         if label or not address:
             self._linked.add(address)
-        if address and not address.endswith(".html"):
+        # Most links are a plain text, whose markup has nothing more to tell.
+        if address and (not label or "delete" in address or node.attributes.keys() - _PLAIN_LINK):
             read_link(node, address, label, self.page)
         else:
             self.page.add(address, tag, name, label=label)
@@ -274,6 +275,7 @@ _INERT = frozenset(
         *("d", "points", "transform", "pattern", "accept", "enctype", "integrity", "itemtype"),
     )
 )
+_PLAIN_LINK = _INERT | {"href"}
 _ELEMENTS: dict[str, Callable[[_Reader, LexborNode], None]] = {
     "meta": _Reader.meta,
     "script": _Reader.script,
