@@ -5,11 +5,12 @@ from typing import Any
 
 from msgspec import to_builtins
 
+from katanapy.knowledge import variables as knowledge
 from katanapy.record import Record, ResponseInfo
 from katanapy.scope.urls import split_url
 
 # The option that fills a variable, and that naming the variable therefore turns on.
-OPTION_OF = {"forms": "form_extraction"}
+OPTION_OF = {**knowledge.FLAG_OF, "forms": "form_extraction"}
 
 _OF_RECORD: dict[str, Callable[[Record], Any]] = {
     "endpoint": lambda record: record.request.endpoint,
@@ -49,6 +50,8 @@ def variable(record: Record, target: str, omitted_body: str, name: str) -> Any:
     response = record.response
     if name in _OF_RECORD:
         return _OF_RECORD[name](record)
+    if name in knowledge.FLAG_OF:
+        return knowledge.variable(record, name)
     if name == "root_hostname":
         return split_url(f"http://{target}").host
     if response is None:
