@@ -77,6 +77,12 @@ class StandaloneCrawl:
             self.run = crawler.spider.run
             return self
 
+        # Scrapy takes a class, and makes the pipeline by calling this method of it.
+        delivery = type("Delivery", (), {"from_crawler": staticmethod(from_crawler)})
+        pipelines: dict[Any, int | None] = {delivery: 80}
+        if not self.options.feed:
+            pipelines["katanapy.pipelines.feed_item.FeedItemPipeline"] = None
+            pipelines["katanapy.pipelines.trimmed.TrimmedPipeline"] = None
         settings = Settings()
         settings.setmodule("katanapy.settings", "project")
         own: dict[Any, Any] = {
@@ -84,12 +90,7 @@ class StandaloneCrawl:
             "LOG_INSTALL_ROOT_HANDLER": False,
             "LOGSTATS_INTERVAL": 0,
             "KATANAPY_RUNS_DIR": str(runs_folder()),
-            "ITEM_PIPELINES": {
-                # Scrapy takes a class, and makes the pipeline by calling this method of it.
-                type("Delivery", (), {"from_crawler": staticmethod(from_crawler)}): 80,
-                "katanapy.pipelines.feed_item.FeedItemPipeline": None,
-                "katanapy.pipelines.trimmed.TrimmedPipeline": None,
-            },
+            "ITEM_PIPELINES": pipelines,
         }
         settings.setdict(own, "cmdline")
         return settings

@@ -230,6 +230,10 @@ class HeaderLines(Items):
                 raise ValueError(f"not a valid JSON map: {error}") from None
         if isinstance(value, Mapping):
             value = [f"{name}: {Text().parse(text)}" for name, text in value.items()]
+        elif isinstance(value, list):
+            # To YAML, an unquoted `- Name: value` is a map.
+            maps = (self.parse(item) if isinstance(item, Mapping) else [item] for item in value)
+            value = [line for lines in maps for line in lines]
         return super().parse(value)
 
     def read(self, text: str) -> Iterable[object]:

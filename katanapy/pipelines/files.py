@@ -141,7 +141,7 @@ class StoredResponsesPipeline(Component):
         request, response = item.record.request, item.record.response
         if response is None:
             return item
-        path = self._folder / _stored_name(request)
+        path = self._folder / stored_name(request)
         text = f"{request.endpoint}\n\n\n{request.raw}\n\n{response.raw}{item.omitted_body}\n"
         with _writing(path):
             # A record that a resumed run sends again has no analysis, and may have lost its body.
@@ -154,7 +154,7 @@ class StoredResponsesPipeline(Component):
         return item
 
 
-def _stored_name(request: RequestInfo) -> Path:
+def stored_name(request: RequestInfo) -> Path:
     identity = request.endpoint
     if request.method != "GET":
         identity = f"{request.method} {identity} {request.body}"

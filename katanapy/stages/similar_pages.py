@@ -61,7 +61,7 @@ class SimilarPages(Stage):
             # Pages that read alike may still load different scripts.
             if link.code or link.free or link.unsafe:
                 followed.append(link)
-            elif not self.run.frontier.knows(admission.key(link), depth, link.guess):
+            elif not self.run.frontier.knows(link.key(), depth, link.guess):
                 entry = admission.entry(link, parent.target, depth, parent.link.url)
                 if entry.skip:
                     followed.append(link)
