@@ -40,7 +40,9 @@ class SqliteFrontier:
         counts = self._db.execute(
             "SELECT target, state, depth, count(*) FROM requests GROUP BY 1, 2, 3"
         ).fetchall()
-        self._standings.is_complete = not counts
+        for key, depth in self._db.execute("SELECT key, depth FROM requests"):
+            # As if each were a guess, so that a sure sighting is still looked into.
+            self._standings.note(key, 2 * depth + 1)
         for target, state, depth, count in counts:
             if state == State.HELD:
                 self._held[target] += count
