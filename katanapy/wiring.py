@@ -36,6 +36,7 @@ def inspectors(options: Options) -> list[str]:
         ("knowledge.pages:inspector", options.classifies_pages),
         ("knowledge.secrets:inspector", options.kb_secrets),
         ("knowledge.technologies.detector:inspector", options.tech_detect),
+        # Last, because it strips the scripts from the tree.
         ("traps.sketch:inspector", options.trap_control),
     )
 

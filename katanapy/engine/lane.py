@@ -128,7 +128,8 @@ class Lane:
         request = request_for(entry)
         try:
             for stage in crawl.stages("screen"):
-                stage.screen(entry)
+                if undecided := stage.screen(entry):
+                    await undecided
             response = await run.download(request)
         except RequestFailed as failure:
             self.target.first_failure = self.target.first_failure or str(failure)

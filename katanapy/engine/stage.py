@@ -1,6 +1,6 @@
 """Where optional behaviour joins the crawl. `katanapy.wiring` lists the stages and their order."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from typing import TYPE_CHECKING
 
 from katanapy.engine.target import Target
@@ -29,8 +29,12 @@ class Stage:
         """Before a target's first request. The links returned are seeds as well."""
         return ()
 
-    def screen(self, entry: Entry) -> None:
-        """Just before a request is sent. Raise `RequestSkipped` to keep it back."""
+    def screen(self, entry: Entry) -> Awaitable[None] | None:
+        """Just before a request is sent. Raise `RequestSkipped` to keep it back.
+
+        To decide later, return something to wait for, which may raise that too.
+        """
+        return None
 
     async def review(self, visit: Visit) -> None:
         """After a request was answered or failed, and before its record and links are stored.

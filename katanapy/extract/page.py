@@ -1,6 +1,7 @@
 """One document while it is being read: where its findings gather."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import can_ada
@@ -34,6 +35,11 @@ class Page:
         """What a script's requests resolve against: the page that runs it, not its own URL."""
         loader = self.document.link.page
         return can_ada.parse(loader) if loader and self.syntax is not Syntax.HTML else self.base
+
+    @property
+    def links(self) -> Iterable[Link]:
+        """Those found so far."""
+        return self._found.values()
 
     def add(
         self,

@@ -38,7 +38,7 @@ class Effect(IntEnum):
     LOGOUT = 6
 
 
-LOGOUT_TERMS = _terms(
+_LOGOUT = _terms(
     """log-out log-off sign-out sign-off log-me-out sign-me-out end-session kill-session
     destroy-session session-destroy close-session deauth deauthenticate unlogin
     abmelden abmeldung ausloggen déconnexion déconnecter se-déconnecter me-déconnecter
@@ -50,7 +50,7 @@ LOGOUT_TERMS = _terms(
     выйти-из-системы התנתק התנתקות تسجيل-الخروج ログアウト サインアウト 退出登录 退出登入
     注销 登出 로그아웃 ออกจากระบบ"""
 )
-DESTROY_TERMS = _terms(
+_DESTROY = _terms(
     """delete del remove destroy erase purge drop truncate wipe revoke unsubscribe deactivate
     uninstall unlink terminate move-to-trash empty-trash close-account cancel-account
     close-my-account cancel-order cancel-subscription factory-reset shutdown shut-down reboot
@@ -60,8 +60,8 @@ DESTROY_TERMS = _terms(
     حذف מחק 削除 删除 刪除 移除 삭제"""
 )
 _TERMS = {
-    Effect.LOGOUT: LOGOUT_TERMS,
-    Effect.DESTROY: DESTROY_TERMS,
+    Effect.LOGOUT: _LOGOUT,
+    Effect.DESTROY: _DESTROY,
     Effect.PAY: _terms(
         """pay buy purchase checkout check-out place-order confirm-order submit-order order-now
         complete-order make-payment submit-payment confirm-payment donate transfer withdraw refund
@@ -105,6 +105,27 @@ def _any_of(terms: frozenset[str] | dict[str, Effect]) -> str:
 def _command_pattern() -> re.Pattern[str]:
     beside = f"(?:(?:{_any_of(_COMPANIONS)})s?){{0,3}}"
     return re.compile(f"{beside}?({_any_of(_EFFECTS)}){beside}")
+
+
+# How a link's text begins if it logs out or destroys, and is nothing but that command.
+_OPENINGS = frozenset(
+    term[:3] for term in (*_LOGOUT, *_DESTROY, *_TERMS[Effect.LEAVE], "permanently")
+) | {"ta ", "se ", "me "}
+
+
+def may_be_command(label: str) -> bool:
+    """Most labels fail its first test, which costs next to nothing."""
+    start = label[:3].lower()
+    # German puts the verb last.
+    if start in _OPENINGS or not (start.isascii() and start.isalnum()) or label.endswith("chen"):
+        return _is_command(label.partition("(")[0] or label)
+    return False
+
+
+@lru_cache(maxsize=8192)
+def _is_command(text: str) -> bool:
+    joined = "".join(words_of(text[:_LONGEST_COMMAND]))
+    return joined in _EFFECTS or bool(_command_pattern().fullmatch(joined))
 
 
 class Meaning(NamedTuple):

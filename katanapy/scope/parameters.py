@@ -19,6 +19,10 @@ _FORGERY_TOKEN = re.compile(
 _OTHER_TOKEN = re.compile(
     r"token|viewstate|eventvalidation|^(?:hash|sig|signature|tok|sesc)$", re.IGNORECASE
 )
+_THING = re.compile(
+    r"(?:.*[_-])?(?:id|uid|uuid|pk|slug|title|name|article|post|item|doc|node|topic|file|path)"
+    r"|[a-z]+I[dD]"
+)
 _RANDOM = re.compile(r"\d{10,}|0\.\d{6,}|(?=\D*\d+\D+\d)(?=[^a-zA-Z]*[a-zA-Z])[\w+/=.:%~-]{8,}")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
@@ -26,6 +30,11 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 def is_action_name(name: str) -> bool:
     """Whether its value says what the request does, as in `?action=edit`."""
     return bool(_ACTION.fullmatch(name))
+
+
+def names_a_thing(name: str) -> bool:
+    """Whether its value is the number or the name of a page or a row."""
+    return bool(_THING.fullmatch(name))
 
 
 def is_way_back(name: str) -> bool:

@@ -6,14 +6,16 @@ button is judged broadly: nobody presses "Delete these invoices" to read about i
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from urllib.parse import unquote, unquote_plus
 
-from katanapy.scope.commands import DESTROY_TERMS, LOGOUT_TERMS, Effect, meaning
+from katanapy.scope.commands import Effect, may_be_command, meaning
 from katanapy.scope.parameters import (
     is_action_name,
     is_forgery_token_name,
     is_token_name,
     is_way_back,
+    names_a_thing,
 )
 
 _ASSETS = (
@@ -21,7 +23,6 @@ _ASSETS = (
     *(".woff", ".woff2", ".ttf", ".pdf", ".txt", ".md"),
 )
 _DOCUMENTS = (".html", ".htm")
-_TELLING_STEMS = LOGOUT_TERMS | DESTROY_TERMS | {"log-out", "log_out", "sign-out", "sign_out"}
 _REFERENCE_FOLDERS = frozenset(
     ("doc", "docs", "documentation", "help", "manual", "reference", "faq", "tag", "tags", "kb")
 )
@@ -44,16 +45,9 @@ _PASSWORD = re.compile(r"passw|pwd", re.IGNORECASE)
 
 def is_unsafe(url: str, label: str = "") -> bool:
     """Whether requesting `url`, from a link that reads `label`, would log out or change data."""
-    if url.endswith(".html") and "?" not in url:
-        # All of a static site's links end here.
-        stem = url[url.rfind("/") + 1 : -5].lower()
-        is_logout_label = label.istitle() or " " in label
-        if not (
-            stem in _TELLING_STEMS
-            or stem.isdigit()
-            or (is_logout_label and label.lower().replace(" ", "") in LOGOUT_TERMS)
-        ):
-            return False
+    # Nearly every link of most sites ends here.
+    if "?" not in url and not _has_verb(url) and not (label and may_be_command(label)):
+        return False
     address, _, route = url.partition("#")
     address, _, query = address.partition("?")
     if address.endswith(_ASSETS):
@@ -62,6 +56,20 @@ def is_unsafe(url: str, label: str = "") -> bool:
         route, _, route_query = route.partition("?")
         address, query = address + route.lstrip("!"), query or route_query
     return _Address(address, query).is_unsafe(label)
+
+
+@lru_cache(maxsize=32_768)
+def _has_verb(url: str) -> bool:
+    return any(map(_is_verb, url.split("/")[3:]))
+
+
+@lru_cache(maxsize=8192)
+def _is_verb(segment: str) -> bool:
+    return not segment.isdigit() and bool(meaning(_name_of(unquote(segment))).short)
+
+
+def _name_of(segment: str) -> str:
+    return segment.partition(";")[0].rsplit(".", 1)[0]
 
 
 def is_unsafe_control(label: str, url: str = "", names: str = "") -> bool:
@@ -106,7 +114,10 @@ class _Address:
         self.segments = [unquote(part) for part in address.split("/")[3:] if part]
         pairs = (pair.partition("=") for pair in re.split("[&;]", query) if pair)
         self.pairs = [(unquote_plus(key), unquote_plus(value)) for key, _, value in pairs]
-        self.is_document = address.endswith(_DOCUMENTS) and not query
+        # Applications end their actions in `.html` too, but then there is a row to act on. A
+        # number that comes first is a version, as in `/3/library/`.
+        has_row = any(_IDENTIFIER.fullmatch(_name_of(part)) for part in self.segments[1:])
+        self.is_document = address.endswith(_DOCUMENTS) and not query and not has_row
         self.has_token = any(len(value) >= 8 and is_token_name(key) for key, value in self.pairs)
 
     def is_unsafe(self, label: str) -> bool:
@@ -116,7 +127,7 @@ class _Address:
         return not self.pairs and any(part.lower() in folders for part in self.segments[:-1])
 
     def _path_acts(self) -> bool:
-        names = [part.partition(";")[0].rsplit(".", 1)[0] for part in self.segments]
+        names = [_name_of(part) for part in self.segments]
         for place, name in enumerate(names):
             said = meaning(name)
             if not said.short:
@@ -132,7 +143,9 @@ class _Address:
             if said.short >= Effect.DESTROY and aimed:
                 return True
             if said.whole is Effect.DESTROY and place >= len(names) - 2:
-                if not (self.is_document or self._is_under(_READING_FOLDERS)):
+                # `delete-account.html` is an order, and `app-dropuser.html` a manual's page.
+                is_order = name[0].islower() and bool(meaning(re.split("[-_A-Z]", name)[0]).whole)
+                if (is_order or not self.is_document) and not self._is_under(_READING_FOLDERS):
                     return True
             elif said.short is Effect.CHANGE and not _PASSWORD.search("".join(names)):
                 if (aimed and said.whole) or self.has_token or any(numbered[place:]):
@@ -152,7 +165,9 @@ class _Address:
         for key, value in self.pairs:
             if meaning(key).whole >= Effect.DESTROY and value not in ("0", "false"):
                 return True
-            if meaning(key).whole is Effect.CHANGE and (value.isdigit() or self.has_token):
+            if self.has_token and meaning(key).anywhere >= Effect.CHANGE:
+                return True
+            if meaning(key).whole is Effect.CHANGE and value.isdigit():
                 return True
             if is_action_name(key):
                 if self._action_acts(value):
@@ -163,7 +178,11 @@ class _Address:
                     return True
                 # Alone, as in `?title=Delete`, it names a page.
                 names_a_row = any(other.isdigit() for _, other in self.pairs)
-                if said.whole is Effect.DESTROY and (names_a_row or self.has_token):
+                if (
+                    said.whole is Effect.DESTROY
+                    and (names_a_row or self.has_token)
+                    and not names_a_thing(key)
+                ):
                     return True
         return False
 
@@ -186,9 +205,14 @@ class _Address:
         if not said.anywhere or not (self.segments or self.pairs):
             return False
         if said.whole is Effect.LOGOUT or meaning(label.partition("(")[0]).whole is Effect.LOGOUT:
-            return not self._is_under(_REFERENCE_FOLDERS)
+            # In lower case, a manual's link to a function.
+            is_function = self.is_document and label.startswith(("logout", "logOut", "signOut"))
+            return not (is_function or self._is_under(_REFERENCE_FOLDERS))
         if self.has_token:
             return said.short >= Effect.CHANGE or (bool(said.short) and self._has_forgery_token())
         if self.is_document or self._is_under(_READING_FOLDERS):
             return False
-        return said.whole in (Effect.DESTROY, Effect.LEAVE)
+        # A wiki's link to the page `?title=Delete` reads the same as its name.
+        names = (value.lower() for key, value in self.pairs if names_a_thing(key))
+        is_title = any(name.endswith(label.lower().replace(" ", "_")) for name in names)
+        return said.whole in (Effect.DESTROY, Effect.LEAVE) and not is_title

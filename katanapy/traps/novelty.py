@@ -19,11 +19,8 @@ class Novelty:
 
     def is_new(self, sketch: Sketch, shape: Shape) -> bool:
         """Whether the page says something that none did before. It is remembered either way."""
-        if len(self._seen) > _MOST_HASHES:
-            self._seen.clear()
-        if sketch.text in self._seen:
+        if not self.is_new_content(sketch.text):
             return False
-        self._seen.add(sketch.text)
         words, phrases, figures = map(self._add, (sketch.words, sketch.phrases, sketch.figures))
         counts_figures = not (shape.is_calendar or shape.is_side_view)
         return (
@@ -32,6 +29,14 @@ class Novelty:
             or (counts_figures and figures > _FIGURES_OF_A_PAGER)
             or sketch.is_partial
         )
+
+    def is_new_content(self, content: int) -> bool:
+        if content in self._seen:
+            return False
+        if len(self._seen) > _MOST_HASHES:
+            self._seen.clear()
+        self._seen.add(content)
+        return True
 
     def _add(self, hashes: bytes) -> int:
         before = len(self._seen)

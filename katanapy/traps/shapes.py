@@ -5,9 +5,14 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from katanapy.scope.parameters import is_action_name, is_token_name, is_way_back, looks_random
+from katanapy.scope.parameters import (
+    is_action_name,
+    is_token_name,
+    is_way_back,
+    looks_random,
+    names_a_thing,
+)
 
-_STATIC = (".html", ".htm")
 _NUMBERED = re.compile(r"\d[\d_.:-]*(?=\.[a-z]{2,5}$|$)|(?=.*\d)[\da-fA-F-]{16,}$")
 _WORDS = re.compile(r"[A-Za-z][A-Za-z_./:%-]{0,60}")
 _DATE = re.compile(
@@ -17,10 +22,6 @@ _CALENDAR = re.compile(
     r"(?<![a-z])(?:cal|calendar|kalender|agenda|schedule|date|day|week|month|year)s?(?![a-z])",
     re.IGNORECASE,
 )
-_NAMES_A_THING = re.compile(
-    r"(?:.*[_-])?(?:id|uid|uuid|pk|slug|title|name|article|post|item|doc|node|topic|file|path)"
-    r"|[a-z]+I[dD]",
-)
 _NAMES_A_VIEW = re.compile(r"view|tab|type|module|option|controller|section|page|p|show")
 _ARRANGES = re.compile(r"o|dir|.*(?:sort|order|filter|facet).*|limit|per_?page", re.IGNORECASE)
 _PASSING = re.compile(
@@ -28,12 +29,15 @@ _PASSING = re.compile(
     r"|s?sid|.*sess(?:ion)?(?:_?id)?|cfid|zenid|oscsid",
     re.IGNORECASE,
 )
-# Pages about a thing that is shown somewhere else.
-_SIDE_VIEW = re.compile(
-    r"edit|change|update|history|revisions?|diff|log|delete|password|print|share|reply|quote|report"
-    r"|backlinks?|export\w*|info|media|index|recent|login|register|compare|subscribe|watch",
-    re.IGNORECASE,
+# Pages about a thing that is shown somewhere else, as in `/users/7/history`.
+_SIDE_VIEWS = (
+    *("edit", "change", "update", "history", "revisions", "diff", "log", "delete", "password"),
+    *("print", "share", "reply", "quote", "report", "export", "compare", "subscribe", "watch"),
 )
+_SIDE_ENDINGS = (*_SIDE_VIEWS, *(f"{view}/" for view in _SIDE_VIEWS))
+# Any other action, as in `?id=7&do=backlinks`, is a side view.
+_MAIN_VIEW = re.compile(r".*(?:view|show|read|display|detail|article|list|page).*", re.IGNORECASE)
+_DATE_OR_CALENDAR = re.compile(r"/(?:(?:1[6-9]|2\d)\d\d[-/_.W\d]{2}|cal|kalender|agenda|schedule)")
 
 
 class Parameter(NamedTuple):
@@ -61,16 +65,16 @@ class Shape(NamedTuple):
         return f"{self.route}{'&' if '?' in self.route else '?'}{names}" if names else self.route
 
 
-def is_static(url: str) -> bool:
-    """The first, cheap test: a file with a name, in folders that do not repeat."""
-    if (
-        not url.endswith(_STATIC)
-        or "?" in url
-        or (url[url.rfind(".") - 1].isdigit() and _DATE.search(url))
-    ):
+def is_plain(url: str) -> bool:
+    """The first, cheap test: no parameters, no date, no side view and no folder twice."""
+    if "?" in url or ";" in url or url.endswith(_SIDE_ENDINGS) or _DATE_OR_CALENDAR.search(url, 8):
         return False
     folders = url.split("/")
-    return len(folders) < 6 or len(set(folders)) == len(folders)
+    return len(folders) < 6 or len(set(folders[3:])) == len(folders) - 3
+
+
+def leads_to_side_view(url: str) -> bool:
+    return ("?" in url or url.endswith(_SIDE_ENDINGS)) and shape_of(url).is_side_view
 
 
 @lru_cache(maxsize=4096)
@@ -97,13 +101,15 @@ def shape_of(url: str) -> Shape:
         route += "?" + "&".join(f"{name}={value}" for name, value in sorted(kinds))
     own = "/".join([*segments, *steady])
     is_calendar = bool(_DATE.search(own) or _CALENDAR.search(own)) and not any(
-        _NAMES_A_THING.fullmatch(name) for name, _ in parameters
+        names_a_thing(name) for name, _ in parameters
     )
     last = next((name for name in reversed(folders) if name), "")
-    views = [value for _, value in kinds] + ([last] if is_numbered else [])
-    is_side_view = any(map(_SIDE_VIEW.fullmatch, views)) and views != ["index"]
+    is_side_view = (is_numbered and last in _SIDE_VIEWS) or any(
+        value in _SIDE_VIEWS or (is_action_name(name) and not _MAIN_VIEW.fullmatch(value))
+        for name, value in kinds
+    )
     is_side_view |= any(_ARRANGES.fullmatch(name) for name, _ in parameters)
-    is_named = len(parameters) == 1 and bool(_NAMES_A_THING.fullmatch(parameters[0].name))
+    is_named = len(parameters) == 1 and bool(names_a_thing(parameters[0].name))
     is_thing = (is_named or not parameters) and not (is_side_view or (is_calendar and is_numbered))
     steady_url = f"{address}?{'&'.join(sorted(steady))}"
     return Shape(
@@ -121,7 +127,7 @@ def _is_passing(name: str, value: str) -> bool:
         return len(name) > 2 or name in ("_", "cb", "ts") or len(value) >= 6
     if is_way_back(name) or is_token_name(name) or looks_random(name):
         return True
-    if _NAMES_A_THING.fullmatch(name):
+    if names_a_thing(name):
         return False
     return looks_random(value) or "=" in unquote(value).rstrip("=")
 

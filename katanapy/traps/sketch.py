@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import unquote_plus
 
@@ -10,7 +11,7 @@ from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
 from katanapy.options import Options
-from katanapy.traps.shapes import is_static
+from katanapy.traps.shapes import is_plain, leads_to_side_view
 
 if TYPE_CHECKING:
     from katanapy.extract.page import Page
@@ -26,6 +27,9 @@ _NOISE = re.compile(
     r"|january|february|march|april|may|june|july|august|september|october|november|december"
     r"|jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun"
 )
+
+
+_is_noise = lru_cache(maxsize=16_384)(_NOISE.fullmatch)
 
 
 class Sketch(Struct, array_like=True):
@@ -46,16 +50,25 @@ def inspector(options: Options) -> "Callable[[Page], None]":
 
 
 def _inspect(page: "Page") -> None:
+    """Strips the scripts from the tree, and so must be the last inspector."""
     link = page.document.link
-    if link.code or is_static(link.url) or page.syntax in ("css", "javascript"):
+    if link.code or page.syntax in ("css", "javascript") or not _is_worth_it(page):
         return
     if page.tree is None:
         text = page.document.body.decode(errors="replace").replace(",", "\n")
     else:
-        tree = page.tree.clone()
-        tree.strip_tags(["script", "style"])
-        text = tree.root.text(separator="\n", strip=True) if tree.root else ""
+        page.tree.strip_tags(["script", "style"])
+        text = page.tree.root.text(separator="\n", strip=True) if page.tree.root else ""
     page.analysis.put_extra(EXTRA, sketch_of(text, link.url))
+
+
+def _is_worth_it(page: "Page") -> bool:
+    """A page that cannot be cut matters only as what its side views are compared with."""
+    url = page.document.link.url
+    if not is_plain(url):
+        return True
+    site = url[: url.find("/", 8) + 1]
+    return any(leads_to_side_view(link.url) and link.url.startswith(site) for link in page.links)
 
 
 def sketch_of(text: str, url: str) -> Sketch:
@@ -66,7 +79,7 @@ def sketch_of(text: str, url: str) -> Sketch:
     figures: set[str] = set()
     for line in set(text[:_MOST_CHARACTERS].lower().split("\n")):
         said = [word for word in _WORD.findall(line) if word not in echoed]
-        kept = [word for word in said if not _NOISE.fullmatch(word)]
+        kept = [word for word in said if not _is_noise(word)]
         words.update(kept)
         phrases.update(map(" ".join, zip(kept, kept[1:], kept[2:], strict=False)))
         if len(kept) < len(said) and _NUMBER.search(joined := " ".join(said)):
