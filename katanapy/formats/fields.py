@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from urllib.parse import parse_qsl
 
 from katanapy.record import RequestInfo
 from katanapy.scope.domains import registrable_domain
@@ -22,7 +21,8 @@ def _directory(url: Url) -> str:
 
 
 def _pairs(url: Url) -> list[tuple[str, str]]:
-    return parse_qsl(url.query, keep_blank_values=True)
+    """As they are spelled in the URL, ready to be put in another."""
+    return [pair.partition("=")[::2] for pair in url.query.split("&") if pair]
 
 
 # Each takes the URL's parts and its text. An empty value counts as none.

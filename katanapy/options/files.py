@@ -1,5 +1,6 @@
 """Reading the files that users write."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -13,11 +14,20 @@ def read_text(path: str | Path) -> str:
 
 
 def read_bytes(path: str | Path) -> bytes:
+    file = Path(path).expanduser()
     try:
-        with Path(path).expanduser().open("rb") as file:
-            return read_stream(file, str(path))
+        return (_read_pipe if file.is_fifo() else _read_file)(file)
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from None
+
+
+def _read_file(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return read_stream(file, str(path))
+
+
+# The shell's `<(command)` can be read only once, and a file may be checked before it is used.
+_read_pipe = cache(_read_file)
 
 
 def read_stream(stream: BinaryIO, origin: str) -> bytes:
@@ -49,11 +59,13 @@ def read_yaml(path: str | Path, *, as_text: bool = False) -> Any:
     """With `as_text` every scalar stays as it was typed, so `010` is not 8 and `no` not false."""
     import yaml
 
+    text = read_text(path)
     try:
-        return yaml.load(read_text(path), yaml.BaseLoader if as_text else yaml.SafeLoader)
+        return yaml.load(text, yaml.BaseLoader if as_text else yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         where = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UsageError(f"{path}{where}: not valid YAML: {error.problem}") from None
+        hint = "; the file has no-break spaces" if "\N{NO-BREAK SPACE}" in text else ""
+        raise UsageError(f"{path}{where}: not valid YAML: {error.problem}{hint}") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise UsageError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
 

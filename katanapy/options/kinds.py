@@ -238,7 +238,11 @@ class HeaderLines(Items):
 
     def read(self, text: str) -> Iterable[object]:
         if names_a_file(text) or _JSON_LIST.match(text):
-            return super().read(text)
+            lines = list(super().read(text))
+            if not lines and names_a_file(text):
+                # A failed export would otherwise be a crawl that is quietly not logged in.
+                raise ValueError(f"{text} holds no headers")
+            return lines
         return text.splitlines() if "{" in text else self._NEXT_HEADER.sub("\n", text).splitlines()
 
     def check(self, item: str) -> str:

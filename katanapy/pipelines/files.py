@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import sha1
-from http import HTTPStatus
 from itertools import count
 from pathlib import Path
 
@@ -21,8 +20,6 @@ from katanapy.formats.lines import kept_from_text, line_format
 from katanapy.formats.printable import printable, printable_json
 from katanapy.record import Outcome, Record, RequestInfo
 from katanapy.scope.urls import split_url
-
-_PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
 @contextmanager
@@ -148,7 +145,7 @@ class StoredResponsesPipeline(Component):
             if item.analysis or not path.exists():
                 path.parent.mkdir(exist_ok=True)
                 path.write_bytes(text.encode(errors="replace"))
-        status = f"{response.status_code} {_PHRASES.get(response.status_code, '')}".rstrip()
+        status = response.raw.partition("\r\n")[0].partition(" ")[2].rstrip()
         self._index.add("index.txt", [f"{path} {request.endpoint} ({status})"])
         response.stored_response_path = str(path.absolute())
         return item

@@ -20,7 +20,7 @@ _K1, _B = 1.2, 0.75
 _SKETCH_HASHES = 48
 _SKETCHED_TERMS = 400
 _BUCKET_SIZE = 8
-_MOST_SCORED = 8
+_MOST_SCORED = 12
 
 
 class Words(Struct, array_like=True):
@@ -72,7 +72,8 @@ class TermClusters:
     def __init__(self, mode: str, threshold: float) -> None:
         self._is_bm25, self._threshold = mode == "bm25", threshold
         # The lower the threshold, the fewer picks in a row two similar pages can be asked to share.
-        self._band = 1 if threshold < 0.55 else 2 if threshold < 0.8 or self._is_bm25 else 3
+        # BM25 also finds a short page similar to a long one that contains it.
+        self._band = 1 if threshold < 0.55 or self._is_bm25 else 2 if threshold < 0.8 else 3
         self._count = self._total_length = 0
         self._frequencies = np.zeros(_TERM_SLOTS, np.uint32)
         random = np.random.default_rng(0)
