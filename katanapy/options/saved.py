@@ -59,6 +59,8 @@ def resumed_values(given: Mapping[str, Any], lower: Mapping[str, Any]) -> dict[s
         raise refusal(path, f"its saved options are damaged: {error}") from None
     if "domain" in given and set(without_passwords(given["domain"])) != set(values["domain"]):
         raise refusal(path, "it was started with other seeds; leave domain out")
+    if Path(given.get("output_dir") or path).expanduser().resolve() != path.resolve():
+        raise refusal(path, "a run goes on in its own folder; leave output_dir out")
     for name in _FIXED:
         if name in values and given.get(name, values[name]) != values[name]:
             raise refusal(path, f"it was started with {name}={values[name]}, which cannot change")

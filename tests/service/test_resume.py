@@ -161,6 +161,7 @@ def test_a_spoilt_folder_is_refused_and_left_untouched(serve, crawl):
         (lambda f: (f / "records.jsonl").write_text("{}\n"), {}, "cut short"),
         (garbled_records, {}, "records.jsonl is damaged"),
         (lambda f: None, {"domain": "127.0.0.1:9"}, "other seeds"),
+        (lambda f: None, {"output_dir": folder / "new"}, "leave output_dir out"),
     ]:
         spoil(folder)
         before = contents(folder)

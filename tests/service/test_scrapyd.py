@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from katanapy.options.model import DECLARATIONS
 from tests.service.servers import Scrapyd, running
 from tests.service.sites import essence, shown, tangle, wait_until
 from tests.support.crawls import ROOT, Crawled
@@ -64,3 +65,7 @@ def test_a_cancelled_job_is_resumed_by_another(scrapyd, s3, serve, crawl):
 def test_a_bad_option_is_named_in_the_jobs_log(scrapyd):
     job = scrapyd.schedule(domain="127.0.0.1:9", detph=2)
     assert "did you mean depth" in scrapyd.log_when_finished(job)
+
+
+def test_no_option_has_a_name_that_scrapyd_keeps_for_itself():
+    assert not DECLARATIONS.keys() & {"project", "spider", "setting", "settings", "jobid", "priority"}

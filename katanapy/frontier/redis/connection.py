@@ -131,7 +131,10 @@ class Connection:
         return bool(self.call("leave"))
 
     def close(self) -> None:
-        self._has_left.set()
+        # After a crash too, so that the others need not wait for the leases to run out.
+        if not self._has_left.is_set():
+            with suppress(KatanapyError):
+                self.leave()
         self._client.close()
 
 
