@@ -100,7 +100,9 @@ def _value(db: sqlite3.Connection, name: str) -> object:
 def _reading(folder: Path) -> Iterator[sqlite3.Connection]:
     path = folder.absolute() / STATE_FILE
     if not path.is_file():
-        raise refusal(folder, f"it holds no {STATE_FILE}" if folder.is_dir() else "it is not a folder")
+        raise refusal(
+            folder, f"it holds no {STATE_FILE}" if folder.is_dir() else "it is not a folder"
+        )
     # Even a reader makes SQLite's side files. It needs them only to see what a killed run logged.
     index = Path(f"{path}-shm")
     mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"

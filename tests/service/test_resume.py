@@ -11,7 +11,7 @@ from threading import Event
 import pytest
 
 from tests.service.sites import essence, finish, resume, start, stop_after, tangle, wait_until
-from tests.support.crawls import ROOT, spider_command
+from tests.support.crawls import ROOT, read_jsonl, spider_command
 from tests.support.server import Reply, links
 
 SECRET = "tok3n-of-the-user-77"
@@ -97,6 +97,28 @@ def test_limits_can_be_raised_and_stay_raised(serve, crawl):
     assert raised.record(site.url + "/x/y/z")["outcome"] == "fetched"
     assert raised.record(site.url + "/c")["reason"] == "max_crawl_depth_reached"
     assert essence(resume(first.folder).records) == essence(raised.records)
+
+
+def test_a_page_limit_holds_across_a_resume_until_it_is_raised(serve, crawl):
+    site = serve({"/": links(*(f"/{name}" for name in "abcdef")), "*": "leaf"})
+    first = crawl(site, max_domain_pages=3, known_files="none")
+    assert resume(first.folder).summary["stop_reason"] == "Page limit reached"
+    assert len(site.paths) == 3
+    raised = resume(first.folder, max_domain_pages=50)
+    assert raised.summary["stop_reason"] == "Empty Queue"
+    assert (len(site.paths), [record["outcome"] for record in raised.records]) == (
+        7,
+        ["fetched"] * 7,
+    )
+
+
+def test_filters_see_the_body_that_an_earlier_record_left_out(serve, crawl, tmp_path):
+    site = serve({"/": links("/a", "/b"), "/a": "<p>needle", "/b": "<p>needle"})
+    first = crawl(site, match_condition='contains(body, "needle")', feed=tmp_path / "x.jsonl")
+    before = read_jsonl(tmp_path / "x.jsonl")
+    assert [bool(record["response"].get("body")) for record in before] == [True, False]
+    resume(first.folder)
+    assert read_jsonl(tmp_path / "x.jsonl") == before
 
 
 @pytest.mark.parametrize("room", [150_000, 900_000])

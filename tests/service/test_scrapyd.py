@@ -68,4 +68,11 @@ def test_a_bad_option_is_named_in_the_jobs_log(scrapyd):
 
 
 def test_no_option_has_a_name_that_scrapyd_keeps_for_itself():
-    assert not DECLARATIONS.keys() & {"project", "spider", "setting", "settings", "jobid", "priority"}
+    assert not DECLARATIONS.keys() & {
+        "project",
+        "spider",
+        "setting",
+        "settings",
+        "jobid",
+        "priority",
+    }

@@ -125,6 +125,20 @@ def test_the_rate_limit_is_for_all_workers_together(serve, team):
     assert times[-1] - times[0] > 2.5
 
 
+def test_a_pause_and_the_page_limit_are_for_all_workers_together(serve, team):
+    refusals = iter([Reply(status=429, headers={"Retry-After": 2})])
+    routes = {"/": links(*(f"/{number}" for number in range(80))), "*": Reply("leaf", delay=0.03)}
+    site = serve(routes | {"/10": lambda _: next(refusals, "leaf")})
+    options = {"on_429": "backoff", "max_domain_pages": 60, "known_files": "none"}
+    team.start(site, 2, concurrency=1, timeout=60, **options)
+    team.hold_seed(site)
+    assert [run.status for run in team.finish()] == [0, 0]
+    assert len(set(site.paths)) == 60
+    paused_at = next(request.time for request in site.received if request.path == "/10")
+    # Left to itself, the other worker would be through before the pause ends.
+    assert sum(request.time > paused_at + 2 for request in site.received) > 30
+
+
 def test_a_429_stops_that_target_for_all_and_a_resume_goes_on(serve, team):
     pages = links(*(f"/{number}" for number in range(200)))
     busy = serve({"/": pages, "/20": Reply(status=429), "*": Reply("leaf", delay=0.05)})
