@@ -3,6 +3,10 @@
 import os
 import select
 import threading
+import time
+
+# Lines gather for this long, since waking the thread for each one costs more than writing it.
+_GATHERING_SECONDS = 0.005
 
 
 class Outlet:
@@ -47,6 +51,7 @@ class Outlet:
             with self._changed:
                 self.backlog = 0 if self.error else self.backlog - len(data)
                 self._changed.notify_all()
+            time.sleep(_GATHERING_SECONDS)
 
     def _write_lines(self, data: bytes) -> None:
         start = 0

@@ -223,11 +223,7 @@ class HeaderLines(Items):
         super().__init__(from_file=True)
 
     def parse(self, value: object) -> tuple[str, ...]:
-        if isinstance(value, str) and value.lstrip().startswith("{"):
-            try:
-                value = json.loads(value)
-            except json.JSONDecodeError as error:
-                raise ValueError(f"not a valid JSON map: {error}") from None
+        value = read_json_map(value)
         if isinstance(value, Mapping):
             value = [f"{name}: {Text().parse(text)}" for name, text in value.items()]
         elif isinstance(value, list):
@@ -249,6 +245,16 @@ class HeaderLines(Items):
         if not (line := self._LINE.fullmatch(item)):
             raise ValueError(f"the header starting {item[:8]!r} is not one line of 'Name: value'")
         return f"{line[1]}: {line[2]}"
+
+
+def read_json_map(value: object) -> object:
+    """The map that `value` spells in JSON, or else `value` as it is."""
+    if not (isinstance(value, str) and value.lstrip().startswith("{")):
+        return value
+    try:
+        return json.loads(value)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"not a valid JSON map: {error}") from None
 
 
 _JSON_LIST = re.compile(r'\[\s*(?:"|\]$)')
