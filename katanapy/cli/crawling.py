@@ -54,7 +54,7 @@ class _CommandCrawl(StandaloneCrawl):
         super().open_spider()
         self._terminal.mask = self.run.masker.text
         self._terminal.in_background = True
-        self._progress = Progress(self.run)
+        self._progress = Progress(self.run) if self._terminal.is_live else None
         self._hangup = select.poll()
         self._hangup.register(self.outlet.descriptor, 0)
         self._tick()
@@ -63,7 +63,7 @@ class _CommandCrawl(StandaloneCrawl):
         # Behind a strict filter, the next write may be hours away.
         if not self.run.interrupted and self._pipe_is_closed():
             self.lose_reader()
-        if self._terminal.is_live:
+        if self._progress:
             self._terminal.draw(self._progress.line())
         self._timer = asyncio.get_running_loop().call_later(_TICK_SECONDS, self._tick)
 

@@ -4,6 +4,8 @@ from collections import deque
 from time import monotonic
 from typing import TYPE_CHECKING
 
+from scrapy import signals
+
 from katanapy.cli.closing import clock, count_failures
 
 if TYPE_CHECKING:
@@ -17,6 +19,12 @@ class Progress:
         self._run = run
         self._samples: deque[tuple[float, int]] = deque(maxlen=_SAMPLES)
         self._active_since: dict[str, float] = {}
+        # Counted as they come, since depth-first holds records back.
+        self._responses = 0
+        run.crawler.signals.connect(self._count, signals.response_received)
+
+    def _count(self) -> None:
+        self._responses += 1
 
     def line(self) -> str:
         run, now = self._run, monotonic()
@@ -25,7 +33,7 @@ class Progress:
         active = [target for target in run.targets.values() if target.on_stop]
         since = self._active_since
         self._active_since = {target.name: since.get(target.name, now) for target in active}
-        fetched = run.tally[None]
+        fetched = max(run.tally[None], self._responses)
         self._samples.append((now, fetched))
         then, fetched_then = self._samples[0]
         parts = [

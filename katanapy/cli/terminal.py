@@ -44,11 +44,9 @@ class Terminal(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if record.levelno < self._least_level(record.name):
             return
-        text = printable(self.mask(record.getMessage()))
-        if record.exc_info:
-            trace = self.mask(logging.Formatter().formatException(record.exc_info))
-            text = "\n".join([text, *map(printable, trace.split("\n"))])
-        self.say(text, record.levelno)
+        lines = self.mask(self.format(record)).split("\n")
+        # Indented, so that crawled text cannot pass for a message of its own.
+        self.say("\n      ".join(map(printable, lines)), record.levelno)
 
     def _least_level(self, logger: str) -> int:
         options = self._options

@@ -96,7 +96,9 @@ class Text(Kind[str]):
     def parse(self, value: object) -> str:
         if isinstance(value, bool) or not isinstance(value, str | int | float | PathLike):
             raise ValueError(f"expected text, got a {type(value).__name__}")
-        return str(value)
+        if _UNDECODED_BYTE.search(text := str(value)):
+            raise ValueError("not UTF-8 text")
+        return text
 
 
 class Expression(Text):
@@ -257,6 +259,7 @@ def read_json_map(value: object) -> object:
         raise ValueError(f"not a valid JSON map: {error}") from None
 
 
+_UNDECODED_BYTE = re.compile("[\ud800-\udfff]")
 _JSON_LIST = re.compile(r'\[\s*(?:"|\]$)')
 _LIST_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|.", re.DOTALL)
 

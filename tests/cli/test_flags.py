@@ -97,6 +97,7 @@ def test_a_comma_inside_a_seed_makes_no_new_host(text, seeds):
         (["-d"], "option -d: needs a value"),
         (["-d", "x"], "option -depth: 'x' is not a whole number"),
         (["-silent", "false"], "a stray word follows -silent"),
+        (["-u", "caf\udce9.test"], "not UTF-8 text"),
         (["-mr", "("], "not a valid RE2 pattern"),
         (["-mdc", "status_code = 200"], "position 13"),
         (["-fdc", "1 < 2 && containz(url, 'a')"], "position 10: unknown function containz"),
