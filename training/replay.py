@@ -48,7 +48,8 @@ def replay(examples: Sequence[Example], **options: object) -> list[dict]:
                 disable_redirects=True,
                 **options,
             )
-            records = {record["request"]["endpoint"]: record for record in crawled.records}
+            answered = [record for record in crawled.records if "response" in record]
     finally:
         site.stop()
+    records = {record["request"]["endpoint"]: record for record in answered}
     return [records[address] for address in replies]

@@ -47,7 +47,11 @@ def _api_class(record: Record, path: str, sent: dict[str, str], types: list[str]
     request = record.request
     if "soapaction" in sent or any("soap+xml" in each for each in types):
         return "soap"
-    if "graphql" in path.split("/") or any("application/graphql" in each for each in types):
+    # An endpoint may answer a GET with its console, but /blog/graphql is an article.
+    is_article = "html" in types[0] and not (path.startswith("/graphql") or _API_PATH.search(path))
+    if ("graphql" in path.split("/") and not is_article) or any(
+        "application/graphql" in each for each in types
+    ):
         return "graphql"
     if request.tag in _DESCRIBED and (request.operation or request.method != "GET" or not types[0]):
         return _DESCRIBED[request.tag]

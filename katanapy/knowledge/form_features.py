@@ -48,8 +48,9 @@ class FormView:
             if node.is_text_node:
                 if node.parent and node.parent.tag not in _UNREAD_TAGS:
                     between += (node.text_content or "").split()
-            elif node.tag == "label":
-                labels[node.attributes.get("for") or ""] = node.text()[:_LONGEST_TEXT]
+            elif node.tag == "label" and len(labels) < MOST_CONTROLS:
+                if (named := node.attributes.get("for")) and named not in labels:
+                    labels[named] = node.text()[:_LONGEST_TEXT]
             elif node.tag in _CONTROL_TAGS:
                 kind, name = control_kind(node), node.attributes.get("name") or ""
                 if kind == "hidden":

@@ -43,7 +43,7 @@ class LinearModel:
             self._rows[name] = dict(zip(known, range(start, start + len(known)), strict=True))
             start += len(known)
 
-    def predict(self, features: Features) -> tuple[str, float]:
+    def predict(self, features: Features, ruled_out: tuple[str, ...] = ()) -> tuple[str, float]:
         """The likeliest label, and its probability."""
         rows, values = [-1], [1.0]
         for name, group in features.items():
@@ -52,8 +52,12 @@ class LinearModel:
                 rows += found
                 values += [word_weight(group)] * len(found)
         scores = np.array(values, np.float32) @ self._weights[rows].astype(np.float32)
-        best = scores.argmax()
-        return self.labels[best], float(1 / np.exp(scores - scores[best]).sum())
+        chances = np.exp(scores - scores.max())
+        total = chances.sum()
+        for label in ruled_out:
+            chances[self.labels.index(label)] = -1
+        best = chances.argmax()
+        return self.labels[best], float(chances[best] / total)
 
     def save(self, file: IO[bytes]) -> None:
         names = np.frombuffer(json.encode([self.labels, self._vocabulary]), np.uint8)

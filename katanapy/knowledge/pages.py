@@ -13,6 +13,9 @@ from katanapy.options import Options
 
 # A rule has no probability. These rank a status above wording, and wording above a page's purpose.
 _BY_STATUS, _BY_NOTICE, _BY_PURPOSE = 1.0, 0.9, 0.7
+_FORM_PAGES = ("login", "registration", "password_reset")
+# A page that has yet to draw its form says little else.
+_WORDS_WITHOUT_A_FORM = 100
 
 
 def inspector(options: Options) -> Inspector:
@@ -31,8 +34,15 @@ def classify_page(page: Page) -> PageKind:
     elif label := purpose_type(view):
         kind = PageKind(label, _BY_PURPOSE, SIGNATURE)
     else:
-        label, probability = packaged_model("page").predict(page_features(view))
+        label, probability = packaged_model("page").predict(page_features(view), _ruled_out(view))
         kind = PageKind(label, round(probability, 2), MODEL)
     kind.forms = [classify_form(form) for form in page.tree.tags("form")[:MOST_FORMS]]
     kind.wording = view.wording()
     return kind
+
+
+def _ruled_out(view: PageView) -> tuple[str, ...]:
+    """A manual's chapter on passwords has the title and address of a page that asks for one."""
+    if view.has("form, input[type=password], input[type=email]"):
+        return ()
+    return () if len(view.words) <= _WORDS_WITHOUT_A_FORM and view.has("script") else _FORM_PAGES

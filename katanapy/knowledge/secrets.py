@@ -71,7 +71,7 @@ def find_secrets(body: bytes, url: str) -> list[Secret]:
     found: dict[str, Secret] = {}
     for file, text in [*_original_files(body), ("", body)]:
         findings = _scanner().scan(text)
-        findings.sort(key=lambda each: (each.location["start_offset"], each.rule_id))
+        findings.sort(key=_order)
         # Where the findings so far end, so that no excerpt reaches back into one.
         clear_from = 0
         for finding in findings:
@@ -81,6 +81,12 @@ def find_secrets(body: bytes, url: str) -> list[Secret]:
                 found[value] = _describe(finding, text, clear_from, url, file)
             clear_from = max(clear_from, finding.location["end_offset"])
     return list(found.values())
+
+
+def _order(finding: Finding) -> tuple[int, int, str]:
+    """By place and, among the rules that match one value, the surest first."""
+    doubt = ("high", "medium", "low").index(finding.confidence)
+    return finding.location["start_offset"], doubt, finding.rule_id
 
 
 def _original_files(body: bytes) -> Iterator[tuple[str, bytes]]:
