@@ -19,6 +19,7 @@ MOST_SECRETS = 200
 _UNGUESSABLE_LENGTH = 20
 _SHOWN_LETTERS = 4
 _LOOK_BACK = 48
+_LONGEST_KIND = 50
 _NAME_BEFORE = re.compile(rb"""(?<![\w.$-])["']?[A-Za-z_.$-]{2,40}["']? ?[:=] ?["'`]?\Z""")
 _AROUND_RULE_NAME = re.compile(r"^betterleaks\.|^veles\.secrets/|\.\d+$")
 
@@ -111,10 +112,13 @@ def _describe(finding: Finding, text: bytes, clear_from: int, url: str, file: st
     # Only the name that it is given: the rest of its line may hold a secret that no rule knows.
     name = _NAME_BEFORE.search(text, max(start - _LOOK_BACK, clear_from), start)
     shown = finding.secret[:_SHOWN_LETTERS] if is_unguessable else ""
+    # Most of the rules have a whole sentence for a name.
+    is_sentence = finding.rule_name.endswith(".") or len(finding.rule_name) > _LONGEST_KIND
+    title = rule.replace("-", " ").capitalize() if is_sentence else finding.rule_name
     return Secret(
         id=sha256(identity.encode()).hexdigest()[:16],
         rule=rule,
-        kind=rule.replace("-", " ").capitalize(),
+        kind=title,
         severity=_severity(rule, finding.confidence),
         line=line,
         excerpt=(name[0].decode() if name else "") + shown + MASK,

@@ -1,4 +1,4 @@
-"""Pages and made-up secrets. The secrets are put together here so that none stands in the source."""
+"""Pages and made-up secrets. The secrets are put together here, so none is in the source."""
 
 import base64
 import json
@@ -21,7 +21,8 @@ Repeat password <input name="pass2" type="password"><button>Create account</butt
 RESET_FORM = """<form method="post" action="/password/reset">Forgot your password?
 Email <input name="email"><button>Reset password</button></form>"""
 CONTACT_FORM = """<form method="post" action="/contact">Your name <input name="name">
-Email <input name="email"> Message <textarea name="message"></textarea><button>Send</button></form>"""
+Email <input name="email"> Message <textarea name="message"></textarea>
+<button>Send</button></form>"""
 SEARCH_FORM = '<form action="/search"><input name="q"><button>Search</button></form>'
 
 
