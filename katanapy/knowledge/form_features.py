@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
+from katanapy.forms.model import Control, form_parts
 from katanapy.knowledge.linear import Features, fragments, words
 
 MOST_CONTROLS = 300
@@ -17,7 +18,9 @@ _DIGIT = re.compile(r"\d")
 
 
 @dataclass
-class Control:
+class Described:
+    """A control, with the text around it."""
+
     node: LexborNode
     # An input's type, or else its tag.
     kind: str
@@ -41,10 +44,10 @@ class FormView:
     def __init__(self, form: LexborNode) -> None:
         self._form = form
         self._hidden_names: list[str] = []
-        self._controls: list[Control] = []
+        self._controls: list[Described] = []
         labels: dict[str | None, str] = {}
         between: list[str] = []
-        for node in form.traverse(include_text=True):
+        for node in (each for part in form_parts(form) for each in part.traverse(True)):
             if node.is_text_node:
                 if node.parent and node.parent.tag not in _UNREAD_TAGS:
                     between += (node.text_content or "").split()
@@ -52,14 +55,14 @@ class FormView:
                 if (named := node.attributes.get("for")) and named not in labels:
                     labels[named] = node.text()[:_LONGEST_TEXT]
             elif node.tag in _CONTROL_TAGS:
-                kind, name = control_kind(node), node.attributes.get("name") or ""
+                kind, name = Control(node).type, node.attributes.get("name") or ""
                 if kind == "hidden":
                     self._hidden_names.append(name)
                     continue
                 if len(self._controls) == MOST_CONTROLS:
                     break
                 self._end_text(between)
-                self._controls.append(Control(node, kind, name, _clip(between[-6:])))
+                self._controls.append(Described(node, kind, name, _clip(between[-6:])))
                 between = []
         self._end_text(between)
         for control in self._controls:
@@ -128,11 +131,6 @@ class FormView:
         return found
 
 
-def control_kind(node: LexborNode) -> str:
-    default = {"input": "text", "button": "submit"}.get(node.tag or "")
-    return (node.attributes.get("type") or default).lower() if default else node.tag or ""
-
-
 def form_shape(kinds: list[str]) -> str:
     """How many lines, passwords and text areas there are to fill in."""
     lines = kinds.count("text") + kinds.count("email")
@@ -148,14 +146,14 @@ def _clip(text: list[str]) -> str:
     return " ".join(text)[:_LONGEST_TEXT]
 
 
-def _traits(field: Control) -> set[str]:
+def _traits(field: Described) -> set[str]:
     attributes = field.node.attributes
     traits: set[str] = {name for name in ("readonly", "disabled", "checked") if name in attributes}
     traits |= {f"{name} {attributes.get(name)}" for name in ("maxlength", "size")}
     return traits | words(field.attributes("style"))
 
 
-def _options(field: Control) -> set[str]:
+def _options(field: Described) -> set[str]:
     if field.kind != "select":
         return set()
     options = field.node.css("option")

@@ -5,6 +5,7 @@ import re
 from selectolax.lexbor import LexborNode
 from xxhash import xxh3_64_intdigest
 
+from katanapy.forms.model import form_parts
 from katanapy.knowledge.form_features import FormView
 from katanapy.knowledge.linear import LinearModel, packaged_model
 from katanapy.knowledge.results import FormKind
@@ -19,7 +20,9 @@ _known: dict[int, FormKind] = {}
 def classify_form(form: LexborNode) -> FormKind:
     """`form` is any element that holds controls. One that differs from an earlier form only in
     hidden values, such as its CSRF token, is not classified again."""
-    markup = _HIDDEN_INPUT.sub(lambda tag: _VALUE.sub("", tag[0]), form.html or "")
+    parts = [form, *(part for part in form_parts(form) if part is not form)]
+    markup = "".join([part.html or "" for part in parts])
+    markup = _HIDDEN_INPUT.sub(lambda tag: _VALUE.sub("", tag[0]), markup)
     key = xxh3_64_intdigest(markup.encode())
     if key not in _known:
         if len(_known) >= _REMEMBERED_FORMS:

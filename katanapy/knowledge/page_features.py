@@ -4,7 +4,8 @@ import re
 from math import log2
 from urllib.parse import unquote
 
-from katanapy.knowledge.form_features import MOST_CONTROLS, control_kind, form_shape
+from katanapy.forms.model import Control
+from katanapy.knowledge.form_features import MOST_CONTROLS, form_shape
 from katanapy.knowledge.linear import Features, fragments, words
 from katanapy.knowledge.page_view import PageView
 
@@ -60,7 +61,7 @@ def _form_features(view: PageView) -> Features:
     shapes, names, buttons = set(), [], []
     for form in view.tree.tags("form")[:MOST_FORMS]:
         controls = form.css("input, textarea, select, button")[:MOST_CONTROLS]
-        kinds = [control_kind(control) for control in controls]
+        kinds = [Control(control).type for control in controls]
         shapes.add(form_shape(kinds))
         for control, kind in zip(controls, kinds, strict=True):
             if kind == "submit":

@@ -128,6 +128,15 @@ def test_a_form_that_repeats_with_a_new_token_is_classified_once():
     assert form_of(again) is form_of(samples.LOGIN_FORM)
 
 
+def test_a_form_that_the_parser_empties_keeps_its_table_rows():
+    def table(cell):
+        return f"<table><form><tr><td>{cell}</td></tr></form></table>"
+
+    login = form_of(table('<input name="username"><input name="password" type="password">'))
+    assert login.fields["password"] == "password"
+    assert form_of(table('<input name="q"><button>Search</button>')).type == "search"
+
+
 PIECES = [
     *("<form>", "</form>", "<form action>", "<input name type>", "<input name=a type=password>"),
     *("<label for>", "<label for=a>", "<select name=s>", "<option>", "<button name=b>", "<table>"),
