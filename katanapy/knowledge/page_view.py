@@ -50,7 +50,7 @@ class PageView:
         if len(self.words) <= _SHELL_WORDS and self.has("script"):
             return 0
         name = self.path.rstrip("/").rpartition("/")[2]
-        said = " ".join([self.title, *self.words])
+        said = unquote(" ".join([self.title, *self.words])).lower()
         if name and name in said:
             # It is quoted alone or as the end of a path, and the name may have spaces in it.
             joined = name.replace(" ", "+")
