@@ -100,11 +100,9 @@ class Visitor:
         return await self.send(Link(url))
 
     async def send(self, link: Link, source: str = "") -> Sight:
-        """Follows redirects. A link with a body is taken to hold the password."""
+        """Follows redirects. A body is taken to hold the password, and is guarded as such."""
         hops = 0
         while True:
-            if link.body:
-                self.check_may_get_password(link.url)
             entry = Entry(0, self.target.name, 0, link, source)
             request = request_for(entry)
             request.meta[FOR_LOGIN] = True
@@ -113,7 +111,10 @@ class Visitor:
             url = location and resolve(can_ada.parse(link.url), location)
             if not url:
                 return Sight(document, hops > 0)
+            keeps_body = document.status in (307, 308)
+            if keeps_body and link.body:
+                self.check_may_get_password(url)
             if hops == MAX_FREE_HOPS or not self.is_in_scope(url) or is_unsafe(url):
                 return Sight(document, True, url)
             hops += 1
-            link = replace(link, url=url) if document.status in (307, 308) else Link(url)
+            link = replace(link, url=url) if keeps_body else Link(url)

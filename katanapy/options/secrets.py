@@ -1,13 +1,12 @@
 """Secrets that stay off the command line: `{{env:NAME}}` and `{{file:PATH}}`."""
 
-import json
 import os
 import re
 from collections.abc import Iterable, Mapping
 
 from katanapy.errors import UsageError
 from katanapy.options.files import names_a_file, read_text
-from katanapy.options.kinds import HeaderLines, Items, Text
+from katanapy.options.kinds import HeaderLines, Items, Text, read_json_map
 
 _REFERENCE = re.compile(r"\{\{\s*(env|file):([^{}]+?)\s*\}\}")
 
@@ -62,11 +61,7 @@ class HostHeaderLines(Items):
         super().__init__(from_file=True, split=False)
 
     def parse(self, value: object) -> tuple[str, ...]:
-        if isinstance(value, str) and value.lstrip().startswith("{"):
-            try:
-                value = json.loads(value)
-            except json.JSONDecodeError as error:
-                raise ValueError(f"not a valid JSON map: {error}") from None
+        value = read_json_map(value)
         if isinstance(value, Mapping):
             value = list(_lines(value))
         return super().parse(value)

@@ -24,6 +24,8 @@ logger = logging.getLogger(__name__)
 
 _SAVED_AS = "trap "
 _MOST_ANNOUNCED = 10
+# The evidence grows with every page. Starting afresh costs a few more requests for each trap.
+_PAGES_REMEMBERED = 50_000
 
 
 class Traps(Stage):
@@ -74,6 +76,8 @@ class Traps(Stage):
         # A server's bad moment says nothing about what its pages hold.
         if not (document and analysis and _is_judged(entry.link)) or document.status >= 500:
             return
+        if self._families[entry.target].pages_noted >= _PAGES_REMEMBERED:
+            del self._families[entry.target]
         families, links = self._families[entry.target], self._new_links(visit)
         sketch = analysis.extra(EXTRA, Sketch)
         if sketch and (document.body or document.status >= 300):

@@ -74,6 +74,7 @@ class Families:
         self._additions: dict[str, str] = {}
         # Hashes of the URLs of pages that showed nothing new.
         self._barren: set[int] = set()
+        self.pages_noted = 0
 
     def is_barren(self, url: str) -> bool:
         return hash(url) in self._barren
@@ -103,28 +104,32 @@ class Families:
         """`new_links` is only read if the page's text has nothing new."""
         shape = shape_of(link.url)
         self._passing.note(shape, sketch.text)
-        is_new = self._novelty.is_new(sketch, shape) or self._promises(new_links, link.url)
-        self._note(link, source, is_new=is_new)
+        self._note(link, source, new_links, is_new=self._novelty.is_new(sketch, shape))
 
     def note_content(self, link: Link, source: str, content: int, new_links: Iterable[str]) -> None:
         """For what has no sketch, and is only known to be the same as something or not."""
+        is_new = self._novelty.is_new_content(content)
         if not is_plain(link.url):
             self._passing.note(shape_of(link.url), content)
-        is_new = self._novelty.is_new_content(content) or self._promises(new_links, link.url)
-        if not (is_new and is_plain(link.url) and not link.guess):
-            self._note(link, source, is_new=is_new)
+        elif is_new and not (link.guess or self.is_barren(source)):
+            return
+        self._note(link, source, new_links, is_new=is_new)
 
-    def _note(self, link: Link, source: str, *, is_new: bool) -> None:
+    def _note(self, link: Link, source: str, new_links: Iterable[str], *, is_new: bool) -> None:
+        self.pages_noted += 1
+        if not is_new:
+            self._additions.setdefault(added_path(link.url, source), folder_of(source))
+            is_new = any(self._is_promising(found, link.url) for found in new_links)
         for family in self._families_of(link, source).values():
             family.note(is_new=is_new)
         if not is_new:
             self._barren.add(hash(link.url))
-            self._additions.setdefault(added_path(link.url, source), folder_of(source))
 
     def _families_of(self, link: Link, source: str) -> dict[str, Family]:
         shape = shape_of(link.url)
-        nesting = self._nesting(link.url, source)
-        patterns = [nesting] if nesting else self._patterns(shape, always=_is_incidental(link))
+        patterns = self._patterns(shape, always=_is_incidental(link))
+        if nesting := self._nesting(link.url, source):
+            patterns.append(nesting)
         patience = SIDE_VIEW_PATIENCE if shape.is_side_view else PATIENCE
         return {
             pattern: self._families.setdefault(
@@ -153,9 +158,11 @@ class Families:
         for name, value in shape.parameters:
             # Numbers and dates go on for ever, so one stands for all.
             value = "0" if shape.is_calendar or value.lstrip("-")[:1].isdigit() else value
-            # A page's name is new only once, in whichever view. But there may be any number.
             is_name = names_a_thing(name)
-            values = self._values[shape.route.partition("?")[0] if is_name else shape.route, name]
+            if is_name and "?" in shape.route:
+                # Under `action=edit`, one page's name is as good as another's.
+                value = "0"
+            values = self._values[shape.route, name]
             if value not in values and (is_name or len(values) < FEW_VALUES):
                 values.add(value)
                 is_untried = True
@@ -171,11 +178,7 @@ class Families:
         if not (added := added_path(url, source)):
             return False
         here = folder_of(source)
-        above = self._additions.get(added, here)
-        return (above != here and here.startswith(above)) or f"/{added.partition('/')[0]}/" in here
-
-    def _promises(self, new_links: Iterable[str], page: str) -> bool:
-        return any(self._is_promising(link, page) for link in new_links)
+        return self._additions.get(added, here) != here or f"/{added.partition('/')[0]}/" in here
 
     def _is_promising(self, link: str, page: str) -> bool:
         """Whether a link that is new to the crawl may lead to something new."""
