@@ -1,0 +1,1 @@
+"""Headless mode: rendering pages in Chromium and exploring their states. See docs/headless.md."""

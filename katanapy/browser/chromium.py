@@ -1,0 +1,137 @@
+"""Starting or joining a browser, through scrapy-playwright's provider."""
+
+import asyncio
+import logging
+import os
+import shutil
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import Browser, BrowserContext
+from playwright.async_api import Error as PlaywrightError
+from scrapy.utils.misc import load_object
+from scrapy_playwright.handler import DEFAULT_BROWSER_PROVIDER, Config
+
+from katanapy.engine.run import Run
+from katanapy.errors import KatanapyError
+
+_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+_NO_BROWSER = "no Chromium found; install one with: python -m playwright install chromium"
+# No connection can be made to port 0, so whatever is sent to this proxy goes nowhere. It catches
+# what interception cannot see: preconnects, a worker's sockets and the browser's own traffic.
+NO_NETWORK: Any = {"server": "http://0.0.0.0:0", "bypass": "<-loopback>"}
+_SWITCHES = (
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-quic",
+    "--disable-gpu",
+    "--disable-smooth-scrolling",
+)
+_CLOSE_SECONDS = 10
+
+
+class Chromium:
+    def __init__(self, run: Run) -> None:
+        self._options = options = run.options
+        settings = run.crawler.settings
+        config = Config.from_settings(settings)
+        self._config = replace(
+            config, cdp_url=options.chrome_ws_url or config.cdp_url, launch_options={}
+        )
+        self._given: dict[str, Any] = config.launch_options
+        provider = settings.get("PLAYWRIGHT_BROWSER_PROVIDER") or DEFAULT_BROWSER_PROVIDER
+        self._provider = load_object(provider)(self._config)
+        self._is_started = False
+        self._browser: Browser | None = None
+        # The profile's own context, with `no_incognito`.
+        self.profile: BrowserContext | None = None
+        logging.getLogger("scrapy-playwright").setLevel(logging.WARNING)
+
+    @property
+    def is_remote(self) -> bool:
+        return bool(self._config.cdp_url or self._config.connect_url)
+
+    async def check(self) -> None:
+        """Fail now if there is no browser to start later."""
+        if self.is_remote or self._executable():
+            return
+        if self._options.system_chrome:
+            raise KatanapyError(f"no browser on PATH; looked for {', '.join(_PROGRAMS)}")
+        await self._start()
+        if not Path(self._provider.browser_type.executable_path).exists():
+            raise KatanapyError(_NO_BROWSER)
+
+    async def launch(self) -> Browser:
+        options = self._options
+        await self.check()
+        await self._start()
+        self._config.launch_options = launch_options = self._launch_options()
+        try:
+            if options.chrome_data_dir and not self.is_remote:
+                folder = Path(options.chrome_data_dir).expanduser()
+                context = await self._provider.launch_persistent_context(
+                    {"user_data_dir": folder, **launch_options}
+                )
+                browser: Browser = context.browser
+            else:
+                browser = await self._provider.launch_browser()
+        except PlaywrightError as error:
+            raise KatanapyError(self._explain(error)) from None
+        self._browser = browser
+        self.profile = next(iter(browser.contexts), None) if options.no_incognito else None
+        return browser
+
+    def _explain(self, error: PlaywrightError) -> str:
+        cause = error.message.splitlines()[0]
+        if self.is_remote:
+            return f"cannot connect to the browser: {cause}"
+        if "sandbox" in error.message.lower() and self._config.launch_options["chromium_sandbox"]:
+            return "the browser cannot start its sandbox here; no_sandbox (-nos) runs it without"
+        if "XServer" in error.message or "X server" in error.message:
+            return "show_browser needs a display"
+        return f"cannot start the browser: {cause}"
+
+    async def _start(self) -> None:
+        if not self._is_started:
+            self._is_started = True
+            await self._provider.start()
+
+    def _executable(self) -> str | None:
+        named = self._options.system_chrome_path or self._given.get("executable_path")
+        return named or next(filter(None, map(shutil.which, _PROGRAMS)), None)
+
+    def _launch_options(self) -> dict[str, Any]:
+        options = self._options
+        is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+        return {
+            "headless": not options.show_browser,
+            "chromium_sandbox": not (options.no_sandbox or is_root),
+            # The crawl winds down in order, and closes the browser last.
+            "handle_sigint": False,
+            **self._given,
+            "executable_path": self._executable(),
+            "proxy": NO_NETWORK,
+            "args": [*_SWITCHES, *self._given.get("args", ()), *switches(options.headless_options)],
+        }
+
+    async def close(self) -> None:
+        with suppress(PlaywrightError, TimeoutError):
+            async with asyncio.timeout(_CLOSE_SECONDS):
+                if self._browser:
+                    # Of a browser that the user started, this closes only our own contexts.
+                    await self._browser.close()
+        if self._is_started:
+            await self._provider.close()
+
+
+def switches(pieces: tuple[str, ...]) -> list[str]:
+    """The list was split at commas, which the value of a switch may hold too."""
+    joined: list[str] = []
+    for piece in pieces:
+        if piece.startswith("--") or "=" in piece or not joined or "=" not in joined[-1]:
+            joined.append("--" + piece.lstrip("-"))
+        else:
+            joined[-1] += f",{piece}"
+    return joined

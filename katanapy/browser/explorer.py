@@ -1,0 +1,307 @@
+"""Exploring one page: every action of every state that it can be brought into."""
+
+import logging
+from collections import Counter
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from xxhash import xxh3_64_intdigest
+
+from katanapy.browser.agenda import Agenda, Task
+from katanapy.browser.driver import WAITS, Driver
+from katanapy.browser.errors import NoNavigationPossible, PageError
+from katanapy.browser.extensions import Extensions
+from katanapy.browser.findings import Findings
+from katanapy.browser.navigation import return_to
+from katanapy.browser.pool import Seat
+from katanapy.browser.requests import TAG, Cause
+from katanapy.browser.risk import is_unsafe_action
+from katanapy.browser.states import Action, PageState, StateGraph
+from katanapy.browser.storage import WebStorage
+from katanapy.browser.traffic import Memory, Traffic
+from katanapy.browser.widgets import Widgets
+from katanapy.engine.run import Run
+from katanapy.link import Link
+from katanapy.scope.urls import split_url
+
+if TYPE_CHECKING:
+    from katanapy.browser.captcha.solving import Solver
+
+logger = logging.getLogger(__name__)
+
+_WAIT = Action("wait", "wait", label="timers")
+_MOST_WAITS = 15
+_MOST_HANGS = 3
+
+
+@dataclass
+class Shared:
+    """What all the pages of a run have in common."""
+
+    run: Run
+    extensions: Extensions
+    storage: WebStorage
+    memory: Memory
+    widgets: Widgets
+    solver: "Solver | None"
+
+
+class Explorer:
+    root: PageState
+
+    def __init__(self, shared: Shared, seat: Seat, findings: Findings, tally: Counter[str]) -> None:
+        self._shared, self._findings, self._tally = shared, findings, tally
+        self._run, self._options, self._extensions = (
+            shared.run,
+            shared.run.options,
+            shared.extensions,
+        )
+        self._url = findings.visit.entry.link.url
+        self._stored = shared.storage.for_page(self._url)
+        self._traffic = Traffic(shared.run, findings, shared.memory)
+        self._driver = Driver(seat, self._traffic, findings, self._stored, self._extensions.values)
+        self._agenda = Agenda()
+        self.graph = StateGraph()
+        self.current: PageState | None = None
+        # How many routes lie between the page and each state; each counts as a link does.
+        self._routes: dict[PageState, int] = {}
+        self._causes: dict[str, Cause] = {}
+        self._seen_markup: set[str] = set()
+        # An unsafe control was pressed since the last load, so the tab is not as a user left it.
+        self._is_tainted = False
+
+    async def explore(self) -> None:
+        """Raises `PageError` if the page cannot even be loaded."""
+        try:
+            await self._open()
+            await self._work_through()
+        finally:
+            self._traffic.close()
+
+    async def _open(self) -> None:
+        driver, visit = self._driver, self._findings.visit
+        await driver.load(replaying=False)
+        await self._extensions.prepare(driver)
+        if await self._traffic.slow_answers():
+            await driver.settle()
+        self._shared.storage.keep(self._url, self._stored, await driver.stored())
+        await self._keep_session(replace=True)
+        self.root = await self._arrive(None)
+        if visit.analysis and (raw := visit.analysis.fingerprint) and driver.view.html:
+            # The routes of one application share their shell, but not what it shows.
+            raw.exact, raw.fuzzy = driver.view.fingerprint
+        self._tally["pages"] += 1
+        self._offer(None)
+        await self._solve_captcha(None)
+        await self._pass_time(None)
+
+    async def _work_through(self) -> None:
+        options, failures, hangs = self._options, 0, 0
+        for _ in range(options.max_page_actions):
+            task = await self._next_task()
+            if task is None:
+                return
+            try:
+                await self._attempt(task)
+                failures = 0
+            except PageError as error:
+                logger.debug("%s: %s", self._run.masker.text(self._url), error)
+                self._extensions.report_failure(task.state, task.action, error)
+                self._tally["failed_actions"] += 1
+                failures += 1
+                if not isinstance(error, NoNavigationPossible):
+                    self.current, hangs = None, hangs + 1
+                if failures == options.max_failure_count or hangs == _MOST_HANGS:
+                    break
+        self._tally["unfinished_pages"] += 1
+
+    async def _next_task(self) -> Task | None:
+        widgets = self._shared.widgets
+        while task := self._agenda.take(self.is_at_hand):
+            action = task.action
+            is_needed = task.done or widgets.of(action).is_needed_on(self._url)
+            if is_needed and not widgets.is_plain_link(action):
+                return task
+        return None
+
+    async def _attempt(self, task: Task) -> None:
+        action = task.action
+        if task.fruitless and not task.is_retry and not self.is_at_hand(action):
+            # It was worth repeating only while it was there.
+            return
+        async with self._shared.widgets.turn(action) as widget:
+            if not (task.done or widget.is_needed_on(self._url)):
+                return
+            if self._is_tainted and not (task.parent and task.parent.unsafe):
+                self.current = None
+            way = await return_to(self, task.state, action)
+            self._tally[f"returns_by_{way}"] += 1
+            outcome = await self._perform(task, rehearsal=widget.is_rehearsal_on(self._url))
+            if task.done == 1:
+                widget.note(self._url, outcome)
+        ancestor = task.parent
+        while widget.varies and ancestor:
+            self._shared.widgets.of(ancestor.action).varies = True
+            ancestor = ancestor.parent
+
+    async def _perform(self, task: Task, *, rehearsal: bool) -> frozenset[object]:
+        driver, findings, traffic = self._driver, self._findings, self._traffic
+        action = driver.view.find(task.action)
+        assert action and self.current
+        origin, found, version = self.current, len(findings), driver.view.version
+        before = {other.key for other in driver.view.actions.values() if other.visible}
+        findings.touched.clear()
+        cause = self._causes[task.action.id] = self._cause_of(task)
+        self._is_tainted |= cause is Cause.UNSAFE
+        self._tally["actions"] += 1
+        more = await driver.act(action, cause, replaying=rehearsal)
+        if await traffic.slow_answers():
+            await driver.settle()
+        left_for = traffic.left_for
+        if cause is Cause.UNSAFE:
+            self._report_unsafe(action)
+        elif cause is not Cause.UNASKED and (len(findings) > found or left_for):
+            await self._keep_session(replace=False)
+        await self._arrive(task.action)
+        new = self._offer(task)
+        shown = {other.key for other in driver.view.actions.values() if other.visible} - before
+        moved_on = driver.view.fingerprint.exact not in self._seen_markup
+        self._seen_markup.add(driver.view.fingerprint.exact)
+        is_still_there = self.is_at_hand(action)
+        task.state = self.current if is_still_there else origin
+        await self._solve_captcha(task)
+        new |= await self._pass_time(task)
+        is_fruitful = len(findings) > found or bool(new - {action.key}) or more
+        if action.href:
+            is_plain = not is_fruitful and left_for[:1] == [action.href.partition("#")[0]]
+            self._shared.widgets.note_link(action, was_plain=is_plain)
+        had_effect = bool(findings.touched) or driver.view.version != version
+        self._agenda.report(task, fruitful=is_fruitful)
+        if is_still_there:
+            self._agenda.consider_repeating(task, moved_on=moved_on, had_effect=had_effect)
+        return frozenset(findings.touched | shown)
+
+    def _cause_of(self, task: Task) -> Cause:
+        action = task.action
+        if task.unsafe and not self._options.allow_destructive:
+            return Cause.UNSAFE
+        if action.kind in (*WAITS, "event") or not action.visible:
+            # A hidden form is still a form, and is not sent unasked.
+            is_held_form = action.form and not self._options.automatic_form_fill
+            return Cause.FORM if is_held_form else Cause.UNASKED
+        return Cause.FORM if action.form else Cause.ACTION
+
+    def _report_unsafe(self, action: Action) -> None:
+        """A control that sends nothing, such as one that clears storage, is reported by name."""
+        if self._driver.used_database:
+            self._driver.tab.is_worn = True
+        if not self._findings.touched and not action.href and action.kind == "click":
+            link = Link(self._url, TAG, "control", operation=str(action), unsafe=True, control=True)
+            self._findings.add(link)
+
+    async def _pass_time(self, task: Task | None) -> set[str]:
+        """Fast-forward the timers, stopping wherever they bring a new control."""
+        new: set[str] = set()
+        cause = Cause.UNSAFE if self._traffic.cause is Cause.UNSAFE else Cause.UNASKED
+        for _ in range(_MOST_WAITS):
+            if not self._driver.view.has_late_timers:
+                break
+            before = self._driver.view.actions.keys()
+            await self._driver.act(_WAIT, cause, replaying=self._traffic.replaying)
+            await self._arrive(_WAIT)
+            new |= self._offer(task)
+            if self._driver.view.actions.keys() <= before:
+                break
+        return new
+
+    async def _solve_captcha(self, task: Task | None) -> None:
+        solver = self._shared.solver
+        if solver and not self._is_tainted and await solver.solve(self._driver, self._traffic):
+            await self._keep_session(replace=True)
+            await self._arrive(Action("captcha", "captcha"))
+            self._offer(task)
+
+    async def _keep_session(self, *, replace: bool) -> None:
+        driver, traffic = self._driver, self._traffic
+        await driver.tab.guarded(traffic.cookies.keep_scripted(driver.tab.context, replace=replace))
+        origin = split_url(self._url).origin
+        if onward := [url for url in traffic.left_for if split_url(url).origin == origin]:
+            self._shared.storage.hand_over(onward[0], await driver.stored())
+
+    async def _arrive(self, action: Action | None, *, replayed: bool = False) -> PageState:
+        """Name the state that the tab is in, and note how it got there."""
+        view, origin = self._driver.view, self.current if action else None
+        exact, fuzzy = await self._extensions.fingerprint(self._driver)
+        controls = sorted(f"{other.id}{other.visible}" for other in view.actions.values())
+        seen = PageState(
+            exact,
+            fuzzy,
+            view.url,
+            view.title,
+            origin.depth + 1 if origin else 0,
+            view.html,
+            action,
+            xxh3_64_intdigest(" ".join(controls).encode()),
+        )
+        self.current = state = self.graph.add(seen)
+        if state is seen:
+            self._tally["states"] += 1
+            is_route = origin is not None and origin.url != state.url
+            self._routes[state] = (self._routes[origin] if origin else 0) + is_route
+            await self._extensions.report_state(state, self._driver)
+            state.dom = ""
+        if origin and action:
+            self.graph.connect(origin, action, state)
+            if not replayed and (origin is not state or action.kind not in WAITS):
+                self._extensions.report_action(origin, action, state)
+        return state
+
+    def _offer(self, parent: Task | None) -> set[str]:
+        state, view, entry = self.current, self._driver.view, self._findings.visit.entry
+        assert state
+        if (
+            not state.url.startswith("http")
+            or entry.depth + self._routes[state] > self._options.depth
+        ):
+            return set()
+        if state.url != self._url and not self._run.scope.place(split_url(state.url), entry.target):
+            return set()
+
+        def make(action: Action) -> Task | None:
+            if not (self._options.interacts or action.kind == "idle"):
+                return None
+            if not self._extensions.allows(state, action):
+                return None
+            is_unsafe = is_unsafe_action(action, state.url, self._extensions.values, self._options)
+            if is_unsafe and action.href and not self._options.allow_destructive:
+                self._findings.add(Link(action.href, "a", "href", unsafe=True))
+            # What "Delete" opens is a dialog whose "Yes" deletes.
+            return Task(action, state, parent, is_unsafe or self._is_tainted)
+
+        return self._agenda.offer(view.actions.values(), make)
+
+    def is_at_hand(self, action: Action) -> bool:
+        found = self._driver.view.find(action) if self.current else None
+        return found is not None and (found.visible or not action.visible)
+
+    async def go_back(self, url: str) -> bool:
+        if went := await self._driver.go_back(url):
+            await self._arrive(None)
+        return went
+
+    async def replay(self, action: Action) -> bool:
+        found = self._driver.view.find(action)
+        if found is None:
+            return False
+        cause = self._causes.get(action.id, Cause.UNASKED)
+        self._is_tainted |= cause is Cause.UNSAFE
+        await self._driver.act(found, cause, replaying=True)
+        await self._arrive(action, replayed=True)
+        return True
+
+    async def reload(self) -> None:
+        self.current = None
+        await self._driver.load(replaying=True)
+        await self._extensions.prepare(self._driver)
+        self._is_tainted = False
+        await self._arrive(None)

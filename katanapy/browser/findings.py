@@ -1,0 +1,170 @@
+"""What a browser finds on one page, gathered for that page's visit."""
+
+from msgspec.structs import replace
+from scrapy.http import Response
+
+from katanapy.browser.requests import TAG
+from katanapy.engine.crawl import Crawl
+from katanapy.engine.records import header_pairs, read_document
+from katanapy.engine.visit import Visit
+from katanapy.extract.document import Analysis, Document
+from katanapy.extract.sniff import Syntax
+from katanapy.frontier.interface import Entry
+from katanapy.link import Link
+from katanapy.net.outcomes import RequestFailed
+from katanapy.net.requests import TRUNCATED
+from katanapy.record import Reason, Record, RequestInfo
+from katanapy.scope.writes import READ_METHODS
+
+_LISTED_KINDS = ("xhr", "fetch", "eventsource", "ping", "websocket")
+# Past this much body on one page, further answers are left for the frontier to fetch again.
+_MOST_KEPT_BYTES = 64 * 1024 * 1024
+
+
+class Findings:
+    def __init__(self, crawl: Crawl, visit: Visit) -> None:
+        self._crawl, self.visit = crawl, visit
+        self._links = {link.key(): link for link in visit.links}
+        self._urls = {link.url for link in visit.links}
+        self._companions: dict[int, Visit] = {}
+        self._requests: dict[int, RequestInfo] = {}
+        self._kept_bytes = 0
+        # The keys of all that turned up since this was last emptied, new or not.
+        self.touched: set[int] = set()
+
+    def __len__(self) -> int:
+        return len(self._links) + len(self._companions)
+
+    def names(self, url: str) -> bool:
+        return url in self._urls
+
+    def entry(self, link: Link) -> Entry:
+        parent = self.visit.entry
+        return self._crawl.admission.entry(link, parent.target, parent.depth + 1, parent.link.url)
+
+    def add(self, link: Link) -> bool:
+        """Hand a request to the frontier. True if it is new on this page."""
+        earlier = self._links.get(key := link.key())
+        if earlier is None or (earlier.guess and not link.guess):
+            self._links[key] = link
+            self._urls.add(link.url)
+        elif link.unsafe:
+            earlier.unsafe = True
+        if earlier is None:
+            self.touched.add(key)
+        return earlier is None
+
+    def add_form(self, link: Link) -> None:
+        """A form as the browser would send it, in place of the same form as its markup reads."""
+        address, names = link.url.partition("?")[0], set(link.parameters or ())
+        for key, other in list(self._links.items()):
+            same_place = (other.method, other.url.partition("?")[0]) == (link.method, address)
+            if other.control and other.tag != TAG and same_place:
+                if other.body == link.body and other.url == link.url:
+                    return
+                if set(other.parameters or ()) <= names:
+                    link.unsafe |= other.unsafe
+                    del self._links[key]
+        self.add(link)
+
+    async def read_markup(self, url: str, html: str, *, unsafe: bool = False) -> Analysis:
+        """Put rendered markup through the same extractors as a response."""
+        content_type = [("Content-Type", "text/html")]
+        document = Document(Link(url), 200, content_type, html.encode(errors="replace"))
+        analysis = await self._crawl.run.workers.analyse(document)
+        for link in analysis.links:
+            if unsafe and link.control and link.key() not in self._links:
+                # Such as the "Yes" of a dialog that "Delete" opened.
+                link.unsafe = True
+            if not (link.control and self._has_form(link)):
+                self.add(link)
+        self._merge(analysis)
+        return analysis
+
+    async def read_message(self, url: str, text: str) -> None:
+        """A WebSocket's message, in whatever format it is."""
+        document = Document(Link(url), 200, [], text.encode(errors="replace"))
+        for link in (await self._crawl.run.workers.analyse(document)).links:
+            self.add(link)
+
+    def _has_form(self, link: Link) -> bool:
+        """Typing into a form changes its markup, but makes no other form of it."""
+        return any(
+            other.control
+            and other.tag == TAG
+            and (other.method, other.url.partition("?")[0])
+            == (link.method, link.url.partition("?")[0])
+            for other in self._links.values()
+        )
+
+    def _merge(self, rendered: Analysis) -> None:
+        analysis, response = self.visit.analysis, self.visit.record.response
+        assert analysis and response
+        for name, values in rendered.custom_fields.items():
+            known = analysis.custom_fields.setdefault(name, [])
+            known += [value for value in dict.fromkeys(values) if value not in known]
+        if self._crawl.run.options.form_extraction:
+            response.forms += [form for form in rendered.forms if form not in response.forms]
+        response.captchas += [kind for kind in rendered.captchas if kind not in response.captchas]
+
+    async def fetched(self, entry: Entry, response: Response) -> None:
+        key, link, crawl = entry.key, entry.link, self._crawl
+        document, text = read_document(entry, response)
+        sent = header_pairs(response.request.headers) if response.request else []
+        record = crawl.records.fetched(entry, sent, document, text, len(response.body))
+        record.truncated = TRUNCATED in response.flags
+        self._list(entry, record)
+        companion = await crawl.read(entry, record, document)
+        self._kept_bytes += len(document.body)
+        is_page = companion.analysis and companion.analysis.syntax == Syntax.HTML
+        is_linked = key in self._links and self._links[key].tag == "a"
+        is_redirect = 300 <= response.status < 400
+        if link.method == "GET" and (
+            is_page or is_linked or is_redirect or self._kept_bytes > _MOST_KEPT_BYTES
+        ):
+            # It may be a page in its own right, which the crawl must visit and not only record.
+            self.add(link)
+        elif key not in self._companions or not self._companions[key].document:
+            self._companions[key] = companion
+        # Its own links count even if the frontier has its record already.
+        if not entry.external:
+            for found in companion.links if is_page or link.attribute != "script" else ():
+                if not (is_page and link.code):
+                    self.add(found)
+
+    def failed(self, entry: Entry, failure: RequestFailed) -> None:
+        self._keep(entry, self._crawl.records.failed(entry, failure))
+
+    def held(self, entry: Entry, reason: Reason) -> None:
+        self._keep(entry, self._crawl.records.skipped(entry, reason))
+
+    def _keep(self, entry: Entry, record: Record) -> None:
+        self._list(entry, record)
+        self._companions.setdefault(entry.key, Visit(entry, record))
+
+    def _list(self, entry: Entry, record: Record) -> None:
+        if entry.link.attribute in _LISTED_KINDS:
+            self._requests.setdefault(entry.key, replace(record.request, raw="", source=""))
+
+    def note_again(self, entry: Entry) -> None:
+        """A request that was answered from the cache."""
+        self._list(entry, self._crawl.records.skipped(entry, Reason.STOPPED))
+        if entry.key not in self._companions and entry.link.method == "GET":
+            self._links.setdefault(entry.key, entry.link)
+
+    def finish(self) -> None:
+        visit = self.visit
+        # A write that was only read out of a script says less than the one that the page made.
+        made = {
+            (companion.entry.link.method, companion.entry.link.url)
+            for companion in self._companions.values()
+            if companion.entry.link.method not in READ_METHODS
+        }
+        visit.links = list(self._links.values())
+        visit.companions += self._companions.values()
+        for holder in (visit, *visit.companions):
+            holder.links = [
+                link for link in holder.links if link.control or (link.method, link.url) not in made
+            ]
+        if self._crawl.run.options.xhr_extraction and visit.record.response:
+            visit.record.response.xhr_requests = list(self._requests.values())

@@ -1,0 +1,134 @@
+"""Where the browser joins the crawl: each fetched page that has a script is explored."""
+
+import asyncio
+import logging
+import re
+from collections import Counter, defaultdict
+
+from katanapy.browser.errors import PageCrashed, PageError, PageHung
+from katanapy.browser.explorer import Explorer, Shared
+from katanapy.browser.extensions import Extensions
+from katanapy.browser.findings import Findings
+from katanapy.browser.paused import Answer
+from katanapy.browser.pool import Pool
+from katanapy.browser.profile import load_profile, save_profile
+from katanapy.browser.requests import PageRequest
+from katanapy.browser.storage import WebStorage
+from katanapy.browser.traffic import Memory
+from katanapy.browser.widgets import Widgets
+from katanapy.engine.crawl import Crawl
+from katanapy.engine.stage import Stage
+from katanapy.engine.target import Target
+from katanapy.engine.visit import Visit
+from katanapy.extract.sniff import Syntax
+from katanapy.record import Outcome, Reason
+
+logger = logging.getLogger(__name__)
+
+_RUNS_CODE = re.compile(
+    rb"<script(?![^<>]{0,200}type=[\"']?application/(?:ld\+)?json)"
+    rb"|\son[a-z]{3,20}\s?=|javascript:|\ssrcdoc=|src=[\"']?data:text/html",
+    re.IGNORECASE,
+)
+_MOST_ERROR_PAGES = 1000
+
+
+class Headless(Stage):
+    def __init__(self, crawl: Crawl) -> None:
+        super().__init__(crawl)
+        run = self.run
+        self._pool = Pool(run)
+        solver = None
+        if run.options.captcha_solver_provider:
+            from katanapy.browser.captcha.solving import Solver
+
+            solver = Solver(run)
+        self._shared = Shared(run, Extensions(run), WebStorage(run), Memory(), Widgets(), solver)
+        self._tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._error_pages: set[int] = set()
+
+    async def open(self) -> None:
+        options = self.run.options
+        await self._pool.chromium.check()
+        if options.chrome_ws_url or options.no_incognito:
+            await load_profile(self._pool, self.run)
+
+    async def review(self, visit: Visit) -> None:
+        if not self._needs_browser(visit):
+            self._warm_cache(visit)
+            return
+        target = self.run.targets[visit.entry.target]
+        findings = Findings(self.crawl, visit)
+        work = asyncio.create_task(self._explore(visit, findings))
+        stop = asyncio.create_task(target.stopped.wait())
+        try:
+            await asyncio.wait([work, stop], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            work.cancel()
+            stop.cancel()
+        if target.stop_reason:
+            # What was found so far is reported, and a resumed run explores the page again.
+            visit.provisional = True
+        else:
+            work.result()
+        findings.finish()
+
+    async def _explore(self, visit: Visit, findings: Findings) -> None:
+        tally = self._tallies[visit.entry.target]
+        # A crash may be another page's doing, or the whole browser's end.
+        for is_last_try in (False, True):
+            try:
+                async with self._pool.seat() as seat:
+                    await Explorer(self._shared, seat, findings, tally).explore()
+                return
+            except PageError as error:
+                if is_last_try or not isinstance(error, PageCrashed):
+                    self._fail(visit, error)
+                    return
+
+    def _fail(self, visit: Visit, error: PageError) -> None:
+        record = visit.record
+        record.outcome = Outcome.FAILED
+        record.reason = Reason.TIMEOUT if isinstance(error, PageHung) else Reason.BROWSER
+        record.error = f"{record.reason.text}: {error}"
+        logger.warning("%s", self.run.masker.text(f"{visit.entry.link.url}: {error}"))
+
+    def _needs_browser(self, visit: Visit) -> bool:
+        document, analysis, link = visit.document, visit.analysis, visit.entry.link
+        if not (document and analysis) or analysis.syntax != Syntax.HTML or visit.entry.external:
+            return False
+        # An application's shell also answers for the scripts and pictures that it does not have.
+        if link.code or link.tag in ("link", "img") or link.attribute in ("image", "stylesheet"):
+            return False
+        if 300 <= document.status < 400 or document.status == 429:
+            return False
+        if document.header("content-disposition").lower().startswith("attachment"):
+            return False
+        if document.status >= 400 and link.guess and analysis.fingerprint:
+            if analysis.fingerprint.body in self._error_pages:
+                return False
+            if len(self._error_pages) < _MOST_ERROR_PAGES:
+                self._error_pages.add(analysis.fingerprint.body)
+        return _RUNS_CODE.search(document.body) is not None
+
+    def _warm_cache(self, visit: Visit) -> None:
+        """A script or style that the crawl has fetched is not fetched again for a tab."""
+        document, analysis, record = visit.document, visit.analysis, visit.record
+        if not (document and analysis and record.response) or record.truncated:
+            return
+        is_asset = analysis.syntax in (Syntax.JAVASCRIPT, Syntax.CSS) and document.status == 200
+        # Only if decoding left the bytes as they were, or an integrity check would fail.
+        if is_asset and len(document.body) == record.response.content_length:
+            request = PageRequest("GET", document.link.url, {}, b"", "script")
+            answer = Answer(document.status, document.headers, document.body)
+            self._shared.memory.answers.put(request.sameness, answer)
+
+    def summarise(self, target: Target) -> dict[str, object]:
+        return {"browser": dict(sorted(self._tallies[target.name].items()))}
+
+    async def close(self) -> None:
+        try:
+            self._shared.extensions.close()
+            await save_profile(self._pool, self.run)
+        finally:
+            await self._pool.close()
