@@ -22,6 +22,7 @@ def stages(options: Options) -> list[str]:
         ("stages.similar_pages:SimilarPages", options.page_content_similar),
         ("stages.missing_page:MissingPage", options.classifies_pages),
         ("stages.session:Sessions", options.has_session),
+        ("browser.stage:Headless", options.uses_browser),
         ("stages.forms:FormSending", options.automatic_form_fill),
         ("stages.traps:Traps", options.trap_control),
         ("stages.seeds:KnownFiles", options.known_files != "none"),
@@ -32,6 +33,7 @@ def stages(options: Options) -> list[str]:
 def inspectors(options: Options) -> list[str]:
     """Factories, called in each worker with the options, of `extract.analyse.Inspector`s."""
     return _wanted(
+        ("browser.captcha.inspector:inspector", True),
         ("similarity.words:inspector", options.page_content_similar),
         ("knowledge.pages:inspector", options.classifies_pages),
         ("knowledge.secrets:inspector", options.kb_secrets),

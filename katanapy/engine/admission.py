@@ -18,7 +18,6 @@ MAX_FREE_HOPS = 20
 class Admission:
     def __init__(self, run: Run) -> None:
         self._run = run
-        self.key = Link.key
 
     def follow(self, parent: Entry, links: Sequence[Link]) -> tuple[list[Entry], bytes]:
         """Entries for the links that the frontier may not know, and the edges to all of them."""

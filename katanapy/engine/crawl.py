@@ -91,6 +91,8 @@ class Crawl:
             logger.warning("%s", self.run.masker.text(f"{entry.link.url}: {problem!r}"))
         if self.run.options.form_extraction and record.response:
             record.response.forms = analysis.forms
+        if analysis.captchas and record.response:
+            record.response.captchas = analysis.captchas
         return Visit(entry, record, document, analysis, analysis.links)
 
     def crashed(self, error: BaseException) -> None:

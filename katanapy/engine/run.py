@@ -62,6 +62,8 @@ class Run:
         self.client_tls = client_tls_context(options)
         self.resolver = Resolver(options)
         self.addresses = AddressGuard(self.resolver, self.scope.exclusions, options)
+        # Another way onto the wire, such as a browser's. With None it leaves a request to ours.
+        self.carrier: Callable[[Request], Awaitable[Response | None]] | None = None
         self.pacer = Pacer(options)
         # Records so far, by why they were not fetched; None counts the fetched ones.
         self.tally: Counter[Reason | None] = Counter()

@@ -42,6 +42,8 @@ class Analysis(Struct, array_like=True):
     forms: list[FormInfo] = []
     custom_fields: dict[str, list[str]] = {}
     fingerprint: Fingerprint | None = None
+    # The kinds of captcha on the page.
+    captchas: list[str] = []
     # What went wrong or was cut while reading; the rest of the analysis still holds.
     problems: list[str] = []
     # What optional features learned, each under its own name and in its own type.

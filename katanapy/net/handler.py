@@ -19,16 +19,24 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response, TextResponse
 from yarl import URL
 
+from katanapy.engine.records import header_pairs
 from katanapy.engine.run import Run
 from katanapy.engine.target import Target
 from katanapy.net.outcomes import RequestFailed, RequestSkipped
 from katanapy.net.requests import TRUNCATED, entry_of
 from katanapy.net.sloppy import MAX_HEAD_BYTES, TidyingParser
+from katanapy.options import Options
 from katanapy.record import Reason
 from katanapy.scope.urls import split_url
 
 PAGE_BYTES = 8 * 1024 * 1024
 CODE_BYTES = 32 * 1024 * 1024
+# A meta key. On a request, the subprotocols of a WebSocket to open; afterwards, that socket.
+SOCKET = "katanapy_socket"
+# An event stream has no end, so it is read until it has been quiet for this long.
+EVENT_STREAM = "text/event-stream"
+_STREAM_PAUSE = 0.3
+_STREAM_SECONDS = 1.5
 
 # Told by its type, for the media that has no extension to tell by. SVG can hold links.
 _UNREAD_TYPE = re.compile(r"image/(?!svg)|video/|audio/|font/|application/(?:pdf|zip\b|font)")
@@ -38,9 +46,16 @@ _ALWAYS_READ_BYTES = 64 * 1024
 _NETWORK_ERRORS: tuple[type[Exception], ...] = (aiohttp.ClientError, OSError, ValueError)
 
 _sending_for: ContextVar[Target] = ContextVar("sending_for")
+_socket_url: ContextVar[URL | None] = ContextVar("socket_url", default=None)
 
 
 class _LastCheckRequest(aiohttp.ClientRequest):
+    def update_host(self, url: URL) -> None:
+        # aiohttp would follow a handshake's redirect, which no browser does.
+        if _socket_url.get() not in (None, url):
+            raise ValueError("a WebSocket handshake was redirected")
+        super().update_host(url)
+
     async def send(self, conn: Connection) -> aiohttp.ClientResponse:
         # Connecting takes time, during which the target may have answered 429.
         if _sending_for.get().stop_reason:
@@ -93,7 +108,10 @@ class HttpHandler:
             _sending_for.set(target)
             target.first_sent_at = target.first_sent_at or monotonic()
             try:
-                return await self._exchange(request)
+                if SOCKET in request.meta:
+                    return await self._open_socket(request)
+                carried = await run.carrier(request) if run.carrier else None
+                return carried or await self._exchange(request)
             except self._network_errors as error:
                 raise self._failure(error) from None
 
@@ -127,6 +145,24 @@ class HttpHandler:
                 reply.release()
         return _response(request, reply, b"".join(chunks), flags)
 
+    async def _open_socket(self, request: Request) -> Response:
+        url = URL(request.url, encoded=True)
+        before = _socket_url.set(url)
+        try:
+            async with asyncio.timeout(self._run.options.timeout):
+                request.meta[SOCKET] = await self._session.ws_connect(
+                    url,
+                    protocols=request.meta[SOCKET],
+                    headers=header_pairs(request.headers),
+                    proxy=self._proxy,
+                    ssl=self._client_tls(request) or True,
+                )
+        except aiohttp.WSServerHandshakeError as refusal:
+            return Response(request.url, refusal.status, request=request)
+        finally:
+            _socket_url.reset(before)
+        return Response(request.url, 101, request=request)
+
     def _client_tls(self, request: Request) -> ssl.SSLContext | None:
         """A client certificate is a credential, and is shown only where those go."""
         context = self._run.client_tls
@@ -136,18 +172,19 @@ class HttpHandler:
         self, reply: aiohttp.ClientResponse, request: Request, chunks: list[bytes]
     ) -> bool:
         """Collect the body up to its limit, and say whether that was all of it."""
-        options, content = self._run.options, reply.content
-        content_type = reply.headers.get("Content-Type", "")
-        is_code = entry_of(request).link.code or "script" in content_type
-        room = options.max_response_size or (CODE_BYTES if is_code else PAGE_BYTES)
-        if not options.no_default_ext_filter and _UNREAD_TYPE.match(content_type):
-            room = min(room, _ALWAYS_READ_BYTES)
+        content, content_type = reply.content, reply.headers.get("Content-Type", "")
+        room = body_limit(self._run.options, request, content_type)
+        ends_at = monotonic() + _STREAM_SECONDS if content_type.startswith(EVENT_STREAM) else 0
         if reply.status == 429:
             # Every moment spent on this body lets more requests leave.
             chunks.append(content.read_nowait(room))
             return content.at_eof()
         while not content.at_eof():
-            chunk = await content.readany()
+            if ends_at:
+                pause = _STREAM_PAUSE if chunks else _STREAM_SECONDS
+                chunk = await asyncio.wait_for(content.readany(), min(pause, ends_at - monotonic()))
+            else:
+                chunk = await content.readany()
             chunks.append(chunk[:room])
             room -= len(chunk)
             if room < 0:
@@ -171,6 +208,14 @@ class HttpHandler:
 
     async def close(self) -> None:
         await self._session.close()
+
+
+def body_limit(options: Options, request: Request, content_type: str) -> int:
+    is_code = entry_of(request).link.code or "script" in content_type
+    room = options.max_response_size or (CODE_BYTES if is_code else PAGE_BYTES)
+    if not options.no_default_ext_filter and _UNREAD_TYPE.match(content_type):
+        return min(room, _ALWAYS_READ_BYTES)
+    return room
 
 
 @lru_cache(maxsize=512)

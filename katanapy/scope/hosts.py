@@ -57,6 +57,11 @@ class Scope:
     def is_seed(self, url: Url) -> bool:
         return url.href in self._seed_targets
 
+    def forbids(self, url: Url) -> bool:
+        """Whether the user ruled `url` out by name, which is more than its being out of scope."""
+        is_named = bool(self._forbidden and self._forbidden.found_in(url.href))
+        return is_named or self.exclusions.covers(url.host, url.port)
+
     def place(self, url: Url, linked_from: str) -> Placement | None:
         """Where `url` belongs, or None if it is out of scope.
 
