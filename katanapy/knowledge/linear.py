@@ -36,7 +36,7 @@ class LinearModel:
     ) -> None:
         """`weights` has a column for each label, a row for each word, and a last row of biases."""
         self.labels, self._vocabulary = labels, vocabulary
-        self._weights = weights.astype(np.float16, copy=False)
+        self._weights = weights.astype(np.float32)
         self._rows: dict[str, dict[str, int]] = {}
         start = 0
         for name, known in vocabulary.items():
@@ -45,13 +45,15 @@ class LinearModel:
 
     def predict(self, features: Features, ruled_out: tuple[str, ...] = ()) -> tuple[str, float]:
         """The likeliest label, and its probability."""
-        rows, values = [-1], [1.0]
+        rows, starts, values = [-1], [0], [1.0]
         for name, group in features.items():
-            if group and (known := self._rows.get(name)):
-                found = sorted([known[word] for word in known.keys() & group])
+            known = self._rows.get(name, {})
+            if found := [row for row in map(known.get, group) if row is not None]:
+                starts.append(len(rows))
+                values.append(word_weight(group))
                 rows += found
-                values += [word_weight(group)] * len(found)
-        scores = np.array(values, np.float32) @ self._weights[rows].astype(np.float32)
+        # Weights are whole sixty-fourths, so a group's sum is exact in any order of its words.
+        scores = np.array(values) @ np.add.reduceat(self._weights.take(rows, axis=0), starts)
         chances = np.exp(scores - scores.max())
         total = chances.sum()
         for label in ruled_out:
@@ -61,7 +63,7 @@ class LinearModel:
 
     def save(self, file: IO[bytes]) -> None:
         names = np.frombuffer(json.encode([self.labels, self._vocabulary]), np.uint8)
-        np.savez_compressed(file, names=names, weights=self._weights)
+        np.savez_compressed(file, names=names, weights=self._weights.astype(np.float16))
 
 
 @cache

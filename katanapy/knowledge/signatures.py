@@ -1,14 +1,17 @@
 """Rules for the page types that have too few real pages to learn from."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from katanapy.knowledge.page_view import PageView
+from katanapy.patterns import compile_pattern
 
 # A notice is short. A longer page that has the same words is writing about one.
 _NOTICE_WORDS = 350
 _NOTICE_BYTES = 40_000
+_compiled = cache(compile_pattern)
 _LINKS_SAMPLED = 30
 _PASSWORD = "input[type=password]"
 
@@ -128,12 +131,13 @@ def notice_type(view: PageView) -> str | None:
     if view.document.header("cf-mitigated") == "challenge":
         return "captcha"
     is_short = len(view.words) <= _NOTICE_WORDS and not view.has(_PASSWORD)
-    text = " ".join(view.words) if is_short else ""
-    markup = view.document.body[:_NOTICE_BYTES].decode(errors="ignore").lower() if is_short else ""
+    text = " ".join(view.words).encode() if is_short else b""
+    markup = view.document.body[:_NOTICE_BYTES].lower() if is_short else b""
+    names = {view.title, view.heading}
     for notice in _NOTICES if status >= 400 else _NOTICES + _FAILURES:
         titles = (notice.sure_title, notice.title if is_short else "")
         if (
-            any(_found(title, part) for title in titles for part in (view.title, view.heading))
+            any(re.search(title, part) for title in titles if title for part in names)
             or _found(notice.text, text)
             or _found(notice.markup, markup)
         ):
@@ -178,5 +182,5 @@ def _lists_its_folder(view: PageView) -> bool:
     return any("." in href[1:] for href in entries) and files * 2 >= len(links)
 
 
-def _found(pattern: str, text: str) -> bool:
-    return bool(pattern and text and re.search(pattern, text))
+def _found(pattern: str, text: bytes) -> bool:
+    return bool(pattern and text and _compiled(pattern).search(text))
