@@ -8,8 +8,8 @@ from katanapy.forms.model import Control
 from katanapy.knowledge.form_features import MOST_CONTROLS, form_shape
 from katanapy.knowledge.linear import Features, fragments, words
 from katanapy.knowledge.page_view import PageView
+from katanapy.knowledge.results import MOST_FORMS
 
-MOST_FORMS = 100
 _MARKUP_BYTES = 400_000
 _CLASSES = re.compile(rb' class="([^"]{1,200})"')
 _SCHEMA_TYPE = re.compile(rb'"@type" ?: ?\[?"(\w+)"')

@@ -5,9 +5,9 @@ from katanapy.extract.page import Page
 from katanapy.extract.sniff import Syntax
 from katanapy.knowledge.forms import classify_form
 from katanapy.knowledge.linear import packaged_model
-from katanapy.knowledge.page_features import MOST_FORMS, page_features
+from katanapy.knowledge.page_features import page_features
 from katanapy.knowledge.page_view import PageView
-from katanapy.knowledge.results import MODEL, PAGE, SIGNATURE, PageKind
+from katanapy.knowledge.results import MODEL, MOST_FORMS, PAGE, SIGNATURE, PageKind
 from katanapy.knowledge.signatures import notice_type, purpose_type
 from katanapy.options import Options
 

@@ -28,6 +28,8 @@ PAGE_TYPES = (
     "other",
 )
 MODEL, SIGNATURE = "model", "signature"
+# For one response.
+MOST_FORMS, MOST_SECRETS = 100, 200
 
 
 class FormKind(Struct, frozen=True, omit_defaults=True):
@@ -43,6 +45,8 @@ class PageKind(Struct, array_like=True):
     forms: list[FormKind] = []
     # Equal for two pages that say the same apart from their own address; 0 if they say too little.
     wording: int = 0
+    # Whether a browser's first view of the page has been taken into account.
+    rendered: bool = False
 
 
 class Secret(Struct, omit_defaults=True):

@@ -10,11 +10,10 @@ from kingfisher_sdk import Finding, Scanner
 
 from katanapy.extract.analyse import Inspector
 from katanapy.extract.page import Page
-from katanapy.knowledge.results import SECRETS, Secret
+from katanapy.knowledge.results import MOST_SECRETS, SECRETS, Secret
 from katanapy.options import Options
 from katanapy.scope.masking import MASK
 
-MOST_SECRETS = 200
 # A shorter one may be a chosen password, which a few letters or a hash would give away.
 _UNGUESSABLE_LENGTH = 20
 _SHOWN_LETTERS = 4
@@ -79,7 +78,7 @@ def find_secrets(body: bytes, url: str) -> list[Secret]:
             # A source map holds each of its files' secrets once more, with JSON's escapes.
             value = finding.secret.replace("\\n", "\n").replace("\\r", "\r").replace("\\/", "/")
             if finding.visible and value not in found:
-                found[value] = _describe(finding, text, clear_from, url, file)
+                found[value] = _describe(finding, text, clear_from, f"{url} {len(found)}", file)
             clear_from = max(clear_from, finding.location["end_offset"])
     return list(found.values())
 
@@ -104,11 +103,11 @@ def _original_files(body: bytes) -> Iterator[tuple[str, bytes]]:
                 yield name or "?", text.encode()
 
 
-def _describe(finding: Finding, text: bytes, clear_from: int, url: str, file: str) -> Secret:
+def _describe(finding: Finding, text: bytes, clear_from: int, place: str, file: str) -> Secret:
     rule = _AROUND_RULE_NAME.sub("", finding.rule_id)
     start, line = finding.location["start_offset"], finding.location["line"]
     is_unguessable = len(finding.secret) >= _UNGUESSABLE_LENGTH
-    identity = finding.secret if is_unguessable else f"{url} {file} {start}"
+    identity = finding.secret if is_unguessable else f"{place} {rule}"
     # Only the name that it is given: the rest of its line may hold a secret that no rule knows.
     name = _NAME_BEFORE.search(text, max(start - _LOOK_BACK, clear_from), start)
     shown = finding.secret[:_SHOWN_LETTERS] if is_unguessable else ""
