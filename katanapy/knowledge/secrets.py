@@ -35,6 +35,9 @@ _SEVERITIES = {
     ),
     "medium": re.compile(r"^jwt"),
 }
+# Rules for a bare hash or UUID go by a vendor's name nearby, and so match `data-hubspot-form-id`.
+_SHAPELESS = re.compile(r"[0-9a-f-]+")
+_PUBLIC_NAME = re.compile(r"(?:[-_.]id|Id|(?:site|search|public)[-_]?key)\W+$")
 
 
 class _SourceMap(msgspec.Struct, rename="camel"):
@@ -109,7 +112,8 @@ def _describe(finding: Finding, text: bytes, clear_from: int, place: str, file: 
     is_unguessable = len(finding.secret) >= _UNGUESSABLE_LENGTH
     identity = finding.secret if is_unguessable else f"{place} {rule}"
     # Only the name that it is given: the rest of its line may hold a secret that no rule knows.
-    name = _NAME_BEFORE.search(text, max(start - _LOOK_BACK, clear_from), start)
+    before = _NAME_BEFORE.search(text, max(start - _LOOK_BACK, clear_from), start)
+    name = before[0].decode() if before else ""
     shown = finding.secret[:_SHOWN_LETTERS] if is_unguessable else ""
     # Most of the rules have a whole sentence for a name.
     is_sentence = finding.rule_name.endswith(".") or len(finding.rule_name) > _LONGEST_KIND
@@ -118,14 +122,17 @@ def _describe(finding: Finding, text: bytes, clear_from: int, place: str, file: 
         id=sha256(identity.encode()).hexdigest()[:16],
         rule=rule,
         kind=title,
-        severity=_severity(rule, finding.confidence),
+        severity=_severity(rule, finding, name),
         line=line,
-        excerpt=(name[0].decode() if name else "") + shown + MASK,
+        excerpt=name + shown + MASK,
         file=file,
     )
 
 
-def _severity(rule: str, confidence: str) -> str:
-    if confidence == "low":
+def _severity(rule: str, finding: Finding, name: str) -> str:
+    is_plain_id = _PUBLIC_NAME.search(name) and _SHAPELESS.fullmatch(finding.secret)
+    if finding.confidence == "low" or is_plain_id:
         return "low"
-    return next((name for name, rules in _SEVERITIES.items() if rules.search(rule)), confidence)
+    return next(
+        (level for level, rules in _SEVERITIES.items() if rules.search(rule)), finding.confidence
+    )

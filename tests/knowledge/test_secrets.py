@@ -29,6 +29,12 @@ def test_severity_follows_what_the_secret_opens():
     assert severities == ["critical", "high", "medium", "low"]
 
 
+def test_a_bare_id_beside_a_vendors_name_is_of_low_severity():
+    value = "-".join(("5261f3ab", "7c1d", "4e92", "b0a8", "96d4e7c3f015"))
+    assert find(f'<p data-hubspot-form-id="{value}">')[0].severity == "low"
+    assert find(f'hubspot_key = "{value}"')[0].severity == "high"
+
+
 def test_an_excerpt_shows_the_name_and_nothing_else_of_the_line():
     (secret,) = find(f'pin="swordfish",token="{TOKEN}",other="hunter2"')
     assert secret.excerpt == 'token="ghp_[masked]'
