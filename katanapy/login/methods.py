@@ -70,4 +70,5 @@ async def _in_browser(visitor: Visitor, start: str) -> Arrival:
     from katanapy.login.in_browser import log_in_with_browser
 
     login_page, landing = await log_in_with_browser(visitor, start)
-    return Arrival(login_page, await visitor.get(landing))
+    is_usable = landing.startswith("http") and visitor.is_in_scope(landing)
+    return Arrival(login_page, await visitor.get(landing if is_usable else visitor.seed.href))

@@ -10,7 +10,7 @@ from katanapy.scope.urls import resolve
 
 _MOST_PAGES = 8
 _USUAL_PLACES = ("login", "/login", "/")
-_MESSAGES = (
+MESSAGES = (
     "[role=alert], [class*=error i], [id*=error i], [class*=alert i], [class*=danger i],"
     " [class*=invalid i], [class*=flash i], [class*=warning i]"
 )
@@ -80,7 +80,7 @@ async def _send(visitor: Visitor, form: LoginForm, user: str, password: str) -> 
 
 
 def message_on(page: Sight) -> str:
-    texts = (" ".join(node.text(separator=" ").split()) for node in page.tree.css(_MESSAGES))
+    texts = (" ".join(node.text(separator=" ").split()) for node in page.tree.css(MESSAGES))
     return next(filter(None, texts), "")
 
 
@@ -90,6 +90,9 @@ def describe(page: Sight) -> str:
     if not said and page.tree.body:
         page.tree.strip_tags(["script", "style"])
         said = " ".join(page.tree.body.text(separator=" ").split())
-    # Cut at a space, because half of a secret would not be recognised and masked.
-    said = said if len(said) <= _LONGEST_MESSAGE else said[:_LONGEST_MESSAGE].rpartition(" ")[0]
-    return f'{page}, which says "{said}"' if said else str(page)
+    return f'{page}, which says "{shortened(said)}"' if said else str(page)
+
+
+def shortened(text: str) -> str:
+    """Cut at a space, because half of a secret would not be recognised and masked."""
+    return text if len(text) <= _LONGEST_MESSAGE else text[:_LONGEST_MESSAGE].rpartition(" ")[0]

@@ -13,13 +13,16 @@ from katanapy.engine.run import Run, Send
 from katanapy.engine.target import StopReason
 from katanapy.errors import KatanapyError
 from katanapy.formats.printable import printable
+from katanapy.link import Link
 from katanapy.login.methods import Arrival
+from katanapy.login.signs import is_token_header
 from katanapy.login.visitor import LoginFailed, Visitor
 from katanapy.login.watch import Watch
 from katanapy.net.gate import Gate
 from katanapy.net.outcomes import RequestFailed, RequestSkipped
 from katanapy.net.requests import entry_of
 from katanapy.record import Reason
+from katanapy.scope.urls import split_url
 from katanapy.scope.writes import READ_METHODS
 
 logger = logging.getLogger(__name__)
@@ -84,9 +87,19 @@ class Session:
         if self._watch.is_suspicious(response, content_type):
             return False
         self._fruitless = 0
-        if request.method == "GET" and not entry_of(request).link.control:
+        if self._can_be_asked_again(entry_of(request).link):
             self._watch.note_good(request.url, response.status, content_type, response.body)
         return True
+
+    def _can_be_asked_again(self, link: Link) -> bool:
+        """Not if it was answered thanks to a token that only a page's script has."""
+        has_own_token = any(map(is_token_header, link.headers or ()))
+        is_adopted = split_url(link.url).origin in self._run.credentials.adopted
+        return (
+            link.method == "GET"
+            and not (link.control or link.unsafe)
+            and (is_adopted or not has_own_token)
+        )
 
     async def _restore_if_lost(self, request: Request) -> bool:
         if self._target.stop_reason:

@@ -9,7 +9,7 @@ from katanapy.scope.commands import words_of
 from katanapy.scope.parameters import is_way_back
 from katanapy.scope.urls import split_url
 
-_LOG_IN = (
+LOG_IN = (
     r"log[ _-]?[io]n|sign[ _-]?[io]n|anmeld(?:en|ung)|einloggen|connexion|se connecter|inloggen"
     r"|iniciar[ _-]sesi|acceder|accedi|entrar|zaloguj|logga in|войти|вход|ログイン|登录|登入|로그인"
 )
@@ -17,17 +17,22 @@ _LOG_OUT = (
     r"log[ _-]?o(?:ut|ff)|sign[ _-]?o(?:ut|ff)|abmelden|ausloggen|d.connexion|d.connecter"
     r"|uitloggen|cerrar[ _-]sesi.n|wyloguj|logga ut|выйти|ログアウト|退出登录|注销|登出|로그아웃"
 )
-_LOGIN_WORDS = re.compile(rf"\b(?:{_LOG_IN})", re.IGNORECASE)
+_LOGIN_WORDS = re.compile(rf"\b(?:{LOG_IN})", re.IGNORECASE)
 _LOGIN_ADDRESS = re.compile(
     r"\b(?:auth|authenticate|authorize|sso|oauth|saml|cas|userlogin|sessions? new|expired)\b"
 )
 # These run on RE2, over whole bodies.
-_MENTIONS_LOGIN = compile_pattern(f"(?i){_LOG_IN}")
+_MENTIONS_LOGIN = compile_pattern(f"(?i){LOG_IN}")
 _OFFERS_LOGOUT = compile_pattern(
     rf"""(?i)(?:href|action)=["']?[^"'\s>?]*(?:\?(?:[^"'\s>%/]*))?(?:{_LOG_OUT})"""
     rf"""|>\s*(?:{_LOG_OUT})\s*[<(]"""
 )
 _PASSWORD_FIELD = compile_pattern(r"""(?i)<input[^<>]*\stype=["']?password""")
+_TOKEN_HEADER = re.compile(r"authorization|x-(?:auth|access|api|session)[\w-]*", re.IGNORECASE)
+
+
+def is_token_header(name: str) -> bool:
+    return bool(_TOKEN_HEADER.fullmatch(name))
 
 
 def speaks_of_login(text: str) -> bool:

@@ -20,7 +20,7 @@ from katanapy.net.requests import request_for
 from katanapy.scope.unsafe import is_unsafe
 from katanapy.scope.urls import resolve, split_url
 
-# In a request's `meta`: it is part of a login, so nothing is concluded from its answer.
+# In the `meta` of a request that a browser makes to log in: the wrapper that it is sent through.
 FOR_LOGIN = "katanapy_login"
 REDIRECTS = (301, 302, 303, 307, 308)
 
@@ -104,9 +104,7 @@ class Visitor:
         hops = 0
         while True:
             entry = Entry(0, self.target.name, 0, link, source)
-            request = request_for(entry)
-            request.meta[FOR_LOGIN] = True
-            document, _ = read_document(entry, await self.run.send(request))
+            document, _ = read_document(entry, await self.run.send(request_for(entry)))
             location = document.header("location") if document.status in REDIRECTS else ""
             url = location and resolve(can_ada.parse(link.url), location)
             if not url:

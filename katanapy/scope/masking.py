@@ -89,7 +89,7 @@ class Masker:
 
     def add(self, secret: str) -> None:
         """Mask `secret` from now on."""
-        self._given.update(dict.fromkeys(_spellings(secret)))
+        self._given.update(dict.fromkeys(spellings(secret)))
         self._refresh()
 
     def add_server_cookie(self, name: str, value: str) -> None:
@@ -100,7 +100,7 @@ class Masker:
         if _LOOKS_RANDOM.fullmatch(value) or (
             _is_secret(name, value) and not _PLAIN_WORD.fullmatch(value)
         ):
-            self._learned.update(dict.fromkeys(_spellings(value)))
+            self._learned.update(dict.fromkeys(spellings(value)))
             self._learned = dict.fromkeys(list(self._learned)[-_MOST_SECRETS:])
             self._refresh()
 
@@ -175,10 +175,10 @@ def _is_secret(name: str, value: str) -> bool:
     return bool(_LOOKS_RANDOM.fullmatch(value))
 
 
-def _spellings(secret: str) -> list[str]:
+def spellings(secret: str) -> list[str]:
     """As a URL, a page and JSON write it. The order is fixed, because seals count on it."""
     in_json = json.dumps(secret)[1:-1]
     in_urls = (quote(secret, safe=""), quote(secret), quote_plus(secret), unquote(secret))
     in_pages = (html.escape(secret), html.escape(secret).replace("&#x27;", "&#039;"))
-    spellings = (secret, *in_urls, *in_pages, in_json, in_json.replace("/", "\\/"))
-    return [spelling for spelling in dict.fromkeys(spellings) if spelling]
+    written = (secret, *in_urls, *in_pages, in_json, in_json.replace("/", "\\/"))
+    return [spelling for spelling in dict.fromkeys(written) if spelling]

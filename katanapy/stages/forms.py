@@ -13,6 +13,7 @@ from katanapy.engine.visit import Visit
 from katanapy.forms.submission import has_changing_values
 from katanapy.frontier.interface import Entry
 from katanapy.link import Link
+from katanapy.login.visitor import FOR_LOGIN
 from katanapy.net.gate import Gate
 from katanapy.net.outcomes import RequestFailed
 from katanapy.net.requests import ENTRY, request_for
@@ -26,7 +27,12 @@ class FormSending(Stage):
 
     async def _download(self, send: Send, request: Request) -> Response:
         entry: Entry | None = request.meta.get(ENTRY)
-        if entry is None or (gate := self._gates[entry.target]).is_passed:
+        # A login may be under way on behalf of a request that is still inside the gate.
+        if (
+            entry is None
+            or FOR_LOGIN in request.meta
+            or (gate := self._gates[entry.target]).is_passed
+        ):
             return await send(request)
         # A form that came in answer to a POST has no page to load again.
         if not has_changing_values(entry.link) or entry.link.free:

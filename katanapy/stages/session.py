@@ -53,9 +53,12 @@ class Sessions(Stage):
                 raise
 
     async def _download(self, send: Send, request: Request) -> Response:
+        if FOR_LOGIN in request.meta:
+            response: Response = await request.meta[FOR_LOGIN](send, request)
+            return response
         entry: Entry | None = request.meta.get(ENTRY)
         session = entry and not entry.external and self._sessions.get(entry.target)
-        if not session or session.gate.is_passed or FOR_LOGIN in request.meta:
+        if not session or session.gate.is_passed:
             return await send(request)
         if self.run.credentials.withholds(split_url(request.url)):
             return await send(request)
