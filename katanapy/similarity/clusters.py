@@ -73,7 +73,7 @@ class TermClusters:
         self._is_bm25, self._threshold = mode == "bm25", threshold
         # The lower the threshold, the fewer picks in a row two similar pages can be asked to share.
         # BM25 also finds a short page similar to a long one that contains it.
-        self._band = 1 if threshold < 0.55 or self._is_bm25 else 2 if threshold < 0.8 else 3
+        self._band = 1 if threshold < 0.55 else 2 if threshold < 0.8 or self._is_bm25 else 3
         self._count = self._total_length = 0
         self._frequencies = np.zeros(_TERM_SLOTS, np.uint32)
         random = np.random.default_rng(0)
