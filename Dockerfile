@@ -1,9 +1,10 @@
 # docker build -t katanapy .          (see docs/deployment.md)
 FROM debian:bookworm-slim
 
+# Playwright's driver needs libatomic.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends \
-        ca-certificates chromium fonts-liberation python3 python3-venv tini \
+        ca-certificates chromium fonts-liberation libatomic1 python3 python3-venv tini \
     && rm -rf /var/lib/apt/lists/*
 
 # Add `tech` for technology detection, whose data is under the GPL.
@@ -21,6 +22,8 @@ RUN useradd --create-home --uid 1000 crawler && install -d -o crawler -g crawler
 
 # Run folders that the command keeps go to the volume too.
 ENV PATH=/opt/katanapy/bin:$PATH XDG_STATE_HOME=/data
+# Docker's default rules deny Chromium the namespaces that its own sandbox needs.
+ENV KATANAPY_NO_SANDBOX=true
 USER crawler
 WORKDIR /data
 VOLUME /data

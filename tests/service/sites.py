@@ -3,6 +3,7 @@
 import random
 import subprocess
 import time
+from base64 import b64encode
 from collections import Counter
 
 from tests.support.crawls import ROOT, Crawled, spider_command
@@ -25,6 +26,21 @@ def tangle(pages, delay=0.0):
             routes[f"/moved/{number}"] = redirect(f"/p/{pages - 1 - number}")
             routes[f"/same/{number}"] = "<p>The same words on many pages"
         routes[f"/p/{number}"] = Reply(body, delay=delay * chance.random())
+    return routes
+
+
+def scripted_chain(pages):
+    """Each page calls an API and adds the link to the next, in a way that no reading reveals."""
+    routes = {"*": Reply("{}", type="application/json")}
+    for number in range(pages):
+        call, link = (
+            b64encode(f"/{to}".encode()).decode() for to in (f"api/{number}", f"p/{number + 1}")
+        )
+        routes[f"/p/{number}" if number else "/"] = (
+            f"<p>Page {number}: {call}</p><a>next</a>"
+            f"<script>fetch(atob('{call}'));"
+            f"document.querySelector('a').href = atob('{link}')</script>"
+        )
     return routes
 
 

@@ -1,11 +1,12 @@
 import json
 import re
+import shutil
 
 import pytest
 
 from katanapy.options.model import DECLARATIONS
 from tests.service.servers import Scrapyd, running
-from tests.service.sites import essence, shown, tangle, wait_until
+from tests.service.sites import essence, scripted_chain, shown, tangle, wait_until
 from tests.support.crawls import ROOT, Crawled
 
 
@@ -60,6 +61,29 @@ def test_a_cancelled_job_is_resumed_by_another(scrapyd, s3, serve, crawl):
     resumed = run_of(scrapyd, again)
     assert essence(resumed.records) == essence(crawl(site, depth=20).records)
     assert feed_of(s3, again) == shown(resumed.records)
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="no chromium")
+def test_a_shared_headless_job_loads_its_scripts_models_and_grammar_from_the_egg(
+    scrapyd, s3, serve, redis
+):
+    site = serve(scripted_chain(1))
+    job = scrapyd.schedule(
+        domain=site.url,
+        headless="true",
+        timeout=60,
+        knowledge_base="true",
+        match_condition='contains(endpoint, "/p/") || depth == 0 && contains(body, "Page")',
+        redis_url=redis.url,
+        crawl_id="egg",
+    )
+    run = run_of(scrapyd, job)
+    assert "knowledgebase" in run.record(site.url + "/")["response"]
+    assert site.url + "/api/0" in run.urls
+    assert {record["request"]["endpoint"] for record in feed_of(s3, job)} == {
+        site.url + "/",
+        site.url + "/p/1",
+    }
 
 
 def test_a_bad_option_is_named_in_the_jobs_log(scrapyd):
