@@ -108,6 +108,7 @@ class Redis:
     def start(self):
         command = ["redis-server", "--bind", "127.0.0.1", "--port", self.port]
         self.process = launch([*command, "--appendonly", "yes"], self._folder, self.port)
+        wait_until(lambda: not self.client.info("persistence")["loading"])
 
 
 class Scrapyd:

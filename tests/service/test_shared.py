@@ -101,6 +101,20 @@ def test_the_crawl_survives_a_restart_of_redis(serve, crawl, team):
     assert essence(together(runs)) == essence(alone.records)
 
 
+def test_ctrl_c_ends_the_wait_for_redis_and_the_worker_resumes(serve, crawl, team):
+    site = serve(tangle(60, delay=0.1))
+    team.start(site, depth=20, concurrency=2)
+    wait_until(lambda: len(site.received) >= 10)
+    end(team.redis.process)
+    assert "Waiting up to" in team.processes[0].stderr.readline()
+    time.sleep(0.3)
+    team.processes[0].send_signal(signal.SIGINT)
+    (run,) = team.finish()
+    assert (run.status, "no answer for 60 s" in run.stderr) == (1, False)
+    team.redis.start()
+    assert essence(team.resume(0, concurrency=20).records) == essence(crawl(site, depth=20).records)
+
+
 def test_a_redis_that_lost_its_data_fails_the_crawl(serve, team):
     site = serve(tangle(200, delay=0.1))
     team.start(site, depth=20, concurrency=2)

@@ -1,6 +1,7 @@
 """A worker's line to Redis: steps sent in batches, a heartbeat, and patience with an outage."""
 
 import logging
+import signal
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -97,12 +98,15 @@ class Connection:
             if steps[-1][0] == "join":
                 raise
             logger.warning("Waiting up to %d s for %s", _PATIENCE_SECONDS, self._error(error))
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        while time.monotonic() < deadline:
+        started, handler = time.monotonic(), signal.getsignal(signal.SIGINT)
+        # The event loop cannot act on Ctrl-C now, but Scrapy's handler shows it by changing.
+        while signal.getsignal(signal.SIGINT) == handler:
             with suppress(*_OUTAGES):
                 return self._send([self.greeting(), *steps])
+            if time.monotonic() - started > _PATIENCE_SECONDS:
+                break
             time.sleep(0.2)
-        raise exceptions.ConnectionError(f"no answer for {_PATIENCE_SECONDS} s")
+        raise exceptions.ConnectionError(f"no answer for {time.monotonic() - started:.0f} s")
 
     def _send(self, steps: list[Step]) -> Any:
         lease = 0 if self._has_left.is_set() else self._lease_seconds * 1000
