@@ -1,0 +1,120 @@
+"""Two crawls, compared endpoint by endpoint."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+
+from msgspec import Struct
+
+from katanapy.formats.results.endpoints import Endpoint, EndpointKey, Inventory, is_endpoint
+from katanapy.formats.results.source import Results
+from katanapy.formats.results.templates import Paths, Templates
+
+_Endpoints = Mapping[EndpointKey, Endpoint]
+
+
+class Change(Struct, omit_defaults=True, gc=False):
+    method: str
+    endpoint: str
+    example: str
+    operation: str = ""
+    # Absent for a run that did not find the endpoint, and empty if it got no answer from it.
+    old_statuses: list[int] | None = None
+    new_statuses: list[int] | None = None
+    parameters: list[str] = []
+
+
+class Difference(Struct):
+    # Why a run may lack endpoints, under `old` and `new`.
+    incomplete: dict[str, list[str]] = {}
+    notes: list[str] = []
+    added: list[Change] = []
+    gone: list[Change] = []
+    # In the old run alone, where the new one stopped early.
+    not_reached: list[Change] = []
+    parameters_added: list[Change] = []
+    parameters_gone: list[Change] = []
+    status_changed: list[Change] = []
+    # What the new run got a success from or was offered, and the old one was not.
+    access: list[Change] = []
+
+
+def compare(old: Results, new: Results, *, assets: bool) -> Difference:
+    difference = Difference()
+    for name, results in (("old", old), ("new", new)):
+        if results.stops.causes:
+            difference.incomplete[name] = results.stops.causes
+    moved: dict[str, str] = {}
+    if len(old.seeds) == len(new.seeds) == 1 and old.seeds != new.seeds:
+        (was,), (now,) = old.seeds, new.seeds
+        if now not in old.paths and was not in new.paths:
+            moved[was] = now
+            difference.notes.append(f"{was} is compared with {now}")
+    templates = _shared_templates(old, new, moved)
+    before = _endpoints(old, templates, moved, assets)
+    after = _endpoints(new, templates, {}, assets)
+    for key in sorted(before.keys() | after.keys()):
+        _compare_one(difference, key, before.get(key), after.get(key), new.stops.cut_short)
+    return difference
+
+
+def _shared_templates(old: Results, new: Results, moved: Mapping[str, str]) -> Templates:
+    """Learned from both, or a list that grew would turn into a template in one run alone."""
+    sites: dict[str, Paths] = defaultdict(dict)
+    for origin, paths in (*old.paths.items(), *new.paths.items()):
+        known = sites[moved.get(origin, origin)]
+        for path, by_content in paths.items():
+            known[path] = by_content and known.get(path, True)
+    return Templates(sites)
+
+
+def _endpoints(
+    results: Results, templates: Templates, moved: Mapping[str, str], assets: bool
+) -> _Endpoints:
+    inventory = Inventory(templates)
+    for record in results:
+        if is_endpoint(record) and (assets or not record.is_asset):
+            record.origin = moved.get(record.origin, record.origin)
+            inventory.add(record)
+    return inventory.endpoints
+
+
+def _compare_one(
+    difference: Difference,
+    key: EndpointKey,
+    old: Endpoint | None,
+    new: Endpoint | None,
+    cut_short: Callable[[str], bool],
+) -> None:
+    def change(parameters: Iterable[tuple[str, str]] = ()) -> Change:
+        return Change(
+            key.method,
+            key.origin + key.template,
+            next(each.example for each in (new, old) if each is not None),
+            key.operation,
+            None if old is None else old.answers,
+            None if new is None else new.answers,
+            sorted({name for _, name in parameters}),
+        )
+
+    if old is None and new is not None:
+        difference.added.append(change(new.parameters))
+        if _succeeds(new) or not new.statuses:
+            difference.access.append(change())
+    elif new is None and old is not None:
+        listed = difference.not_reached if cut_short(key.origin) else difference.gone
+        listed.append(change(old.parameters))
+    elif old is not None and new is not None:
+        if added := new.parameters - old.parameters:
+            difference.parameters_added.append(change(added))
+        if (gone := old.parameters - new.parameters) and not cut_short(key.origin):
+            difference.parameters_gone.append(change(gone))
+        if old.statuses and new.statuses and old.answers != new.answers:
+            # A run that stopped early may only have missed the URLs that answer otherwise.
+            if not (cut_short(key.origin) and set(new.answers) < set(old.answers)):
+                difference.status_changed.append(change())
+            if _succeeds(new) and not _succeeds(old):
+                difference.access.append(change())
+
+
+def _succeeds(endpoint: Endpoint) -> bool:
+    return any(200 <= status < 300 for status in endpoint.statuses)
