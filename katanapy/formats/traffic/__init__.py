@@ -1,0 +1,1 @@
+"""Recorded traffic and API descriptions, read as seeds."""
