@@ -15,6 +15,7 @@ def stages(options: Options) -> list[str]:
         ("frontier.redis.crawl:LeaseCheck", options.is_shared),
         ("stages.seeds:HttpFallback", True),
         ("stages.seeds:SubdomainProbes", options.subdomain_probes),
+        ("stages.imported:ImportedSeeds", options.seed_from),
         ("stages.app_shell:AppShell", True),
         ("stages.redirects:Redirects", True),
         ("stages.quotas:Lookalikes", options.ignore_query_params or options.filter_similar),

@@ -40,7 +40,7 @@ class Run:
 
     def __init__(self, crawler: Crawler, options: Options, workers: WorkerPool) -> None:
         self.crawler, self.options, self.workers = crawler, options, workers
-        seeds = parse_seeds(options.domain)
+        seeds = parse_seeds(options.seed_texts)
         self.targets: dict[str, Target] = {}
         for seed in seeds:
             if seed.target not in self.targets:
