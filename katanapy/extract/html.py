@@ -28,7 +28,7 @@ _DOCTYPE_SYSTEM = re.compile(
     rb"""\s*<!doctype[^>]*?(?:system|public\s+"[^">]*")\s+["']([^"'>]+)""", re.I
 )
 _URL_OUTSIDE_ATTRIBUTE = re.compile(rb'://(?<!="http://)(?<!="https://)')
-_BASE_TAG = re.compile(rb"<[bB][aA][sS][eE]")
+_BASE_OR_FRAME = re.compile(rb"<(?:[bB][aA][sS][eE]|[fF][rR][aA][mM][eE])[\s/][^<>]*+>?")
 _MARKUP = re.compile(r"<[a-zA-Z][^<>]*=")
 _CODE_RELATIONS = frozenset(("modulepreload", "manifest", "serviceworker", "sitemap"))
 _CODE_ELEMENTS = ("script", "style")
@@ -38,14 +38,19 @@ _LABEL_NODES = 16
 
 def read_html(source: bytes, page: Page) -> None:
     tree = page.tree = LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
-    if _BASE_TAG.search(source) and (base := tree.css_first("base[href]")):
+    rare_tags = _BASE_OR_FRAME.findall(source)
+    if rare_tags and (base := tree.css_first("base[href]")):
         href = base.attributes["href"] or ""
         page.add(href, "base", "href")
         if can_ada.can_parse(href, page.base.href) and (page.base + href).origin != "null":
             page.base += href
     if doctype := _DOCTYPE_SYSTEM.match(source, 0, 1024):
         page.add(doctype[1].decode(), "html", "doctype")
-    _Reader(page, 0).read(tree)
+    reader = _Reader(page, 0)
+    reader.read(tree)
+    if rare_tags:
+        # The parser drops the frames that come after any text, but their author meant them.
+        reader.nested(b"<frameset>" + b"".join(rare_tags))
 
 
 class _Reader:

@@ -26,6 +26,7 @@ from tests.support.reading import PAGE, found, read
         "<body background=/x>",
         "<html manifest=/x>",
         "<frameset><frame src=/x></frameset>",
+        "<h1>Text first</h1><frameset><FRAME src=/x></frameset>",
         "<isindex action=/x>",
         "<svg><image xlink:href=/x></image></svg>",
         "<svg><script href=/x></script></svg>",
