@@ -1,0 +1,1 @@
+"""API descriptions. Each operation becomes a link with an example request."""

@@ -1,0 +1,154 @@
+"""OpenAPI 2 and 3."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import urlencode
+
+from katanapy.extract.descriptions.examples import Schemas, as_list, as_map
+from katanapy.extract.page import Page
+from katanapy.link import PLACEHOLDER
+from katanapy.scope.urls import resolve
+
+_METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace")
+_FORM = "application/x-www-form-urlencoded"
+_BOUNDARY = "katanapy"
+_MOST_SERVERS = 5
+_MOST_OPERATIONS = 20_000
+
+
+def is_openapi(parsed: Any) -> bool:
+    document = as_map(parsed)
+    return ("openapi" in document or "swagger" in document) and isinstance(
+        document.get("paths"), dict
+    )
+
+
+def read_openapi(document: dict[str, Any], page: Page) -> None:
+    """Relative servers resolve against the page's URL."""
+    schemas, room = Schemas(document), _MOST_OPERATIONS
+    for path, value in document["paths"].items():
+        item = schemas.resolve(value)
+        for method in _METHODS if str(path).startswith("/") else ():
+            if not isinstance(operation := item.get(method), dict):
+                continue
+            if (room := room - 1) < 0:
+                page.analysis.problems.append(f"only {_MOST_OPERATIONS} operations were read")
+                return
+            query, details = _request(document, schemas, item, operation)
+            for server in _servers(document, item, operation, page):
+                # A fragment only tells two operations on one path apart.
+                url = server.rstrip("/") + path.partition("#")[0]
+                url += query and "?&"["?" in url] + query
+                is_template = PLACEHOLDER.search(url) is not None
+                details |= {"method": method.upper(), "template": is_template}
+                page.add(url, "openapi", "operation", **details)
+    for file in schemas.external:
+        page.add(file, "openapi", "$ref", code=True)
+
+
+def _servers(
+    document: dict[str, Any], item: dict[str, Any], operation: dict[str, Any], page: Page
+) -> Iterator[str]:
+    if "swagger" in document:
+        schemes = [str(s) for s in as_list(operation.get("schemes") or document.get("schemes"))]
+        own = page.base.protocol[:-1]
+        scheme = own if own in schemes or not schemes else schemes[0]
+        path = str(document.get("basePath") or "").lstrip("/")
+        yield f"{scheme}://{document.get('host') or page.base.host}/{path}"
+        return
+    servers = as_list(operation.get("servers") or item.get("servers") or document.get("servers"))
+    for server in map(as_map, servers[:_MOST_SERVERS]):
+        url = str(server.get("url") or "/")
+        for name, variable in list(as_map(server.get("variables")).items())[:20]:
+            url = url.replace(f"{{{name}}}", str(as_map(variable).get("default", ""))[:200])[:2000]
+        if resolved := resolve(page.base, url):
+            yield resolved
+    if not servers:
+        yield page.base.origin + _mount_point(document, page.base.pathname)
+
+
+def _mount_point(document: dict[str, Any], own_path: str) -> str:
+    """With no server named, paths start at the root. But an application that is mounted at
+    `/api` serves `/api/openapi.json`, and does not know to say so."""
+    folder = own_path.rpartition("/")[0]
+    is_mounted = own_path.endswith("/openapi.json") and re.search(r"/(?:api|v\d+)$", folder)
+    first = "/" + folder.lstrip("/").partition("/")[0] + "/"
+    return (
+        folder
+        if is_mounted and not any(str(p).startswith(first) for p in document["paths"])
+        else ""
+    )
+
+
+def _request(
+    document: dict[str, Any], schemas: Schemas, item: dict[str, Any], operation: dict[str, Any]
+) -> tuple[str, dict[str, Any]]:
+    """The required part of the query, and the other fields of the link."""
+    listed = (*as_list(item.get("parameters")), *as_list(operation.get("parameters")))
+    parameters = {(str(p.get("in")), str(p.get("name"))): p for p in map(schemas.resolve, listed)}
+    query, headers, form, names = {}, {}, {}, []
+    media, body = _body(schemas, schemas.resolve(operation.get("requestBody")))
+    for (place, name), parameter in parameters.items():
+        stated = {"example": parameter["example"]} if "example" in parameter else None
+        value = schemas.example(stated or parameter.get("schema") or parameter)
+        names += [name] if place in ("query", "formData") else []
+        if place == "body":
+            body = value
+        elif place == "formData":
+            form[name] = value
+        elif place == "query" and parameter.get("required"):
+            query[name] = _as_text(value)
+        elif place == "header" and parameter.get("required") and _may_send(name):
+            headers[name] = " ".join(_as_text(value).split())
+    if not media:
+        consumes = as_list(operation.get("consumes") or document.get("consumes"))
+        fitting = [str(kind) for kind in consumes if ("form" in str(kind)) == bool(form)]
+        media = fitting[0] if fitting else _FORM if form else "application/json"
+    details: dict[str, Any] = {}
+    if body := form or body:
+        headers["Content-Type"], details["body"] = _encoded(" ".join(media.split()), body)
+    names += as_map(body)
+    details |= {"headers": headers or None, "parameters": list(dict.fromkeys(names)) or None}
+    return urlencode(query), details
+
+
+def _may_send(header: str) -> bool:
+    """An example must not replace the user's credentials, or redirect the request."""
+    is_own = re.search(r"auth|cookie|token|key|^host$|method|length", header, re.IGNORECASE)
+    return not is_own and re.fullmatch(r"[\w-]+", header, re.ASCII) is not None
+
+
+def _body(schemas: Schemas, request_body: dict[str, Any]) -> tuple[str, Any]:
+    content = as_map(request_body.get("content"))
+    if not content:
+        return "", None
+    media = min(content, key=lambda name: ("json" not in str(name), "form" not in str(name)))
+    described = as_map(content[media])
+    named = [
+        schemas.resolve(value).get("value") for value in as_map(described.get("examples")).values()
+    ]
+    stated = next((value for value in (described.get("example"), *named) if value), None)
+    return str(media), schemas.example({"example": stated} if stated else described.get("schema"))
+
+
+def _encoded(media: str, body: Any) -> tuple[str, str]:
+    fields = {name: _as_text(value) for name, value in as_map(body).items()}
+    if "urlencoded" in media:
+        return media, urlencode(fields)
+    if media.startswith("multipart/"):
+        parts = (
+            f"--{_BOUNDARY}\r\nContent-Disposition: form-data; name={json.dumps(name)}\r\n\r\n{text}\r\n"
+            for name, text in fields.items()
+        )
+        return f"{media}; boundary={_BOUNDARY}", "".join(parts) + f"--{_BOUNDARY}--\r\n"
+    if isinstance(body, str) and "json" not in media:
+        return media, body
+    return media if "json" in media else "application/json", json.dumps(body)
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, list):
+        return ",".join(map(_as_text, value))
+    return value if isinstance(value, str) else json.dumps(value)
