@@ -30,6 +30,8 @@ class Task:
     # How often it has been done, and how many times in a row that showed nothing new.
     done: int = 0
     fruitless: int = 0
+    # The last time, it put new links or controls on the page, or had further to scroll.
+    revealed: bool = False
     # It did nothing the first time, and gets one more try once the others have had theirs.
     is_retry: bool = False
 
@@ -115,9 +117,8 @@ class Agenda:
         if action.kind not in ("click", "key", "scroll", "reveal", "wheel") or action.href:
             return
         # "Next", "More" and counters do something else each time.
-        if not task.fruitless or (
-            (moved_on or action.counts) and task.fruitless < _REPEAT_PATIENCE
-        ):
+        may_progress = (moved_on or action.counts) and task.fruitless < _REPEAT_PATIENCE
+        if may_progress or task.revealed:
             self._put_behind_its_results(task)
         elif task.done == 1 and action.wired and action.kind == "click" and not had_effect:
             task.is_retry = True

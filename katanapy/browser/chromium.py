@@ -32,6 +32,10 @@ _SWITCHES = (
 _CLOSE_SECONDS = 10
 
 
+def browser_on_path() -> str | None:
+    return next(filter(None, map(shutil.which, _PROGRAMS)), None)
+
+
 class Chromium:
     def __init__(self, run: Run) -> None:
         self._options = options = run.options
@@ -100,7 +104,7 @@ class Chromium:
 
     def _executable(self) -> str | None:
         named = self._options.system_chrome_path or self._given.get("executable_path")
-        return named or next(filter(None, map(shutil.which, _PROGRAMS)), None)
+        return named or browser_on_path()
 
     def _launch_options(self) -> dict[str, Any]:
         options = self._options

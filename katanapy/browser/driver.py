@@ -40,6 +40,7 @@ class _FrameView(Struct, rename="camel"):
     # None if it has not changed.
     html: str | None
     bygone: str
+    wording: str
     controls: list[Action]
     # Whether timers are due within a minute, and a digest of those that are due later.
     late: bool
@@ -73,6 +74,8 @@ class View:
     has_late_timers: bool = False
     # Goes up whenever the markup of any frame changes.
     version: int = 0
+    # A digest of the text of the frame that changed last.
+    wording: str = ""
 
     def find(self, wanted: Action) -> Action | None:
         """The same action, even if the text around its element has changed."""
@@ -204,15 +207,15 @@ class Driver:
             url = seen.url if seen.url.startswith("http") else seen.base
             if not url.startswith("http"):
                 url = self._traffic.page_url
-            if seen.bygone:
-                base = seen.base if seen.base.startswith("http") else url
-                await self._findings.read_markup(base, seen.bygone, unsafe=is_unsafe)
             if seen.html is not None and seen.html != self._markup.get(frame):
                 self._markup[frame] = seen.html
-                view.version += 1
+                view.version, view.wording = view.version + 1, seen.wording
                 analysis = await self._findings.read_markup(url, seen.html, unsafe=is_unsafe)
                 if not place and (found := analysis.fingerprint):
                     view.html, view.fingerprint = seen.html, Fingerprint(found.exact, found.fuzzy)
+            if seen.bygone:
+                base = seen.base if seen.base.startswith("http") else url
+                await self._findings.read_markup(base, seen.bygone, unsafe=is_unsafe)
             if not place:
                 view.url, view.title, self._traffic.page_url = seen.url, seen.title, url
             self.used_database |= seen.used_database

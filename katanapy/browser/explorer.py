@@ -66,7 +66,7 @@ class Explorer:
         # How many routes lie between the page and each state; each counts as a link does.
         self._routes: dict[PageState, int] = {}
         self._causes: dict[str, Cause] = {}
-        self._seen_markup: set[str] = set()
+        self._seen_wordings: set[str] = set()
         # An unsafe control was pressed since the last load, so the tab is not as a user left it.
         self._is_tainted = False
 
@@ -136,7 +136,10 @@ class Explorer:
                 self.current = None
             way = await return_to(self, task.state, action)
             self._tally[f"returns_by_{way}"] += 1
-            outcome = await self._perform(task, rehearsal=widget.is_rehearsal_on(self._url))
+            # Trying again on the off chance is no reason to ask the server the same thing again.
+            is_idle_repeat = task.done > 0 and not task.revealed
+            rehearsal = is_idle_repeat or widget.is_rehearsal_on(self._url)
+            outcome = await self._perform(task, rehearsal=rehearsal)
             if task.done == 1:
                 widget.note(self._url, outcome)
         ancestor = task.parent
@@ -150,6 +153,8 @@ class Explorer:
         assert action and self.current
         origin, found, version = self.current, len(findings), driver.view.version
         before = {other.key for other in driver.view.actions.values() if other.visible}
+        shown_links = findings.shown_links
+        self._seen_wordings.add(driver.view.wording)
         findings.touched.clear()
         cause = self._causes[task.action.id] = self._cause_of(task)
         self._is_tainted |= cause is Cause.UNSAFE
@@ -165,13 +170,13 @@ class Explorer:
         await self._arrive(task.action)
         new = self._offer(task)
         shown = {other.key for other in driver.view.actions.values() if other.visible} - before
-        moved_on = driver.view.fingerprint.exact not in self._seen_markup
-        self._seen_markup.add(driver.view.fingerprint.exact)
+        moved_on = driver.view.wording not in self._seen_wordings
         is_still_there = self.is_at_hand(action)
         task.state = self.current if is_still_there else origin
         await self._solve_captcha(task)
         new |= await self._pass_time(task)
-        is_fruitful = len(findings) > found or bool(new - {action.key}) or more
+        task.revealed = findings.shown_links > shown_links or bool(new - {action.key}) or more
+        is_fruitful = task.revealed or len(findings) > found
         if action.href:
             is_plain = not is_fruitful and left_for[:1] == [action.href.partition("#")[0]]
             self._shared.widgets.note_link(action, was_plain=is_plain)

@@ -3,13 +3,15 @@
 from msgspec.structs import replace
 from scrapy.http import Response
 
-from katanapy.browser.requests import TAG
+from katanapy.browser.requests import ASSETS, TAG
+from katanapy.browser.scripted import runs_code
 from katanapy.engine.crawl import Crawl
 from katanapy.engine.records import header_pairs, read_document
 from katanapy.engine.visit import Visit
 from katanapy.extract.document import Analysis, Document
 from katanapy.extract.sniff import Syntax
 from katanapy.frontier.interface import Entry
+from katanapy.knowledge.rendered import merge_rendered
 from katanapy.link import Link
 from katanapy.net.outcomes import RequestFailed
 from katanapy.net.requests import TRUNCATED
@@ -29,6 +31,8 @@ class Findings:
         self._companions: dict[int, Visit] = {}
         self._requests: dict[int, RequestInfo] = {}
         self._kept_bytes = 0
+        # How many links rendered markup has added.
+        self.shown_links = 0
         # The keys of all that turned up since this was last emptied, new or not.
         self.touched: set[int] = set()
 
@@ -77,7 +81,7 @@ class Findings:
                 # Such as the "Yes" of a dialog that "Delete" opened.
                 link.unsafe = True
             if not (link.control and self._has_form(link)):
-                self.add(link)
+                self.shown_links += self.add(link)
         self._merge(analysis)
         return analysis
 
@@ -100,6 +104,7 @@ class Findings:
     def _merge(self, rendered: Analysis) -> None:
         analysis, response = self.visit.analysis, self.visit.record.response
         assert analysis and response
+        merge_rendered(analysis, rendered)
         for name, values in rendered.custom_fields.items():
             known = analysis.custom_fields.setdefault(name, [])
             known += [value for value in dict.fromkeys(values) if value not in known]
@@ -116,21 +121,26 @@ class Findings:
         self._list(entry, record)
         companion = await crawl.read(entry, record, document)
         self._kept_bytes += len(document.body)
-        is_page = companion.analysis and companion.analysis.syntax == Syntax.HTML
+        is_html = companion.analysis is not None and companion.analysis.syntax == Syntax.HTML
+        if entry.external or (is_html and link.attribute in ASSETS):
+            # An application's shell, in place of a script that it does not have.
+            companion.links = [found for found in companion.links if found.tag == "header"]
+        for found in companion.links:
+            found.free |= found.attribute == "location"
+        is_page = is_html and response.status < 300 and runs_code(document.body)
         is_linked = key in self._links and self._links[key].tag == "a"
-        is_redirect = 300 <= response.status < 400
         if link.method == "GET" and (
-            is_page or is_linked or is_redirect or self._kept_bytes > _MOST_KEPT_BYTES
+            (is_page and link.attribute not in ASSETS)
+            or is_linked
+            or self._kept_bytes > _MOST_KEPT_BYTES
         ):
-            # It may be a page in its own right, which the crawl must visit and not only record.
+            # A page in its own right, which the crawl must visit and not only record.
             self.add(link)
         elif key not in self._companions or not self._companions[key].document:
             self._companions[key] = companion
-        # Its own links count even if the frontier has its record already.
-        if not entry.external:
-            for found in companion.links if is_page or link.attribute != "script" else ():
-                if not (is_page and link.code):
-                    self.add(found)
+        # Data may differ each time, so its links count even if the frontier has its record.
+        for found in companion.links if link.attribute not in ASSETS else ():
+            self.add(found)
 
     def failed(self, entry: Entry, failure: RequestFailed) -> None:
         self._keep(entry, self._crawl.records.failed(entry, failure))

@@ -44,7 +44,7 @@ class Hands:
     async def perform(self) -> bool:
         """True if the gesture could go further."""
         kind = self._action.kind
-        described = await self._ask("choose", id=self._action.id)
+        described = await self._ask("choose", id=self._action.id.rpartition(":")[2])
         if described is None:
             return False
         fields = [Field(**item | {"options": tuple(item["options"])}) for item in described]

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
@@ -33,8 +33,8 @@ class Pool:
         self._tabs: set[Tab] = set()
         self._idle: list[Tab] = []
         self._tasks = Tasks()
-        # For the requests that belong to no tab.
-        self.on_stray: Callable[[Paused], Awaitable[None]] = Paused.release
+        # Who takes the requests of the pages that are not tabs.
+        self.other_frames: dict[str, Callable[[Paused], None]] = {}
 
     async def browser(self) -> Browser:
         """The running browser; a new one if it was killed."""
@@ -52,7 +52,9 @@ class Pool:
 
     def _on_paused(self, session: CDPSession, event: dict[str, Any]) -> None:
         paused = Paused(session, event)
-        if tab := next((tab for tab in self._tabs if paused.frame in tab.frame_ids), None):
+        if take := self.other_frames.get(paused.frame):
+            take(paused)
+        elif tab := next((tab for tab in self._tabs if paused.frame in tab.frame_ids), None):
             tab.on_request(paused)
         else:
             self._tasks.start(self._find_owner(session, paused))
@@ -70,7 +72,7 @@ class Pool:
                 tab.on_request(paused)
                 return
         # Ours have no network to reach, and those of a user's own browser are not our business.
-        await self.on_stray(paused)
+        await paused.release()
 
     async def new_tab(self, *, explored: bool = True) -> Tab:
         tab = Tab(self._run, self._tabs.discard)

@@ -22,6 +22,7 @@ _AUTOMATIC_HEADER = re.compile(
     r"|upgrade-insecure-requests|cache-control|pragma",
     re.IGNORECASE,
 )
+_ONE_OFF = re.compile(r"trace|request-?id|correlation|baggage|nonce|time|date|[cx]srf", re.I)
 _CACHE_BUSTER = re.compile(r"(?<=[?&=])(?:1\d{9}(?:\d{3})?|0\.\d{8,})(?=&|$)")
 _GRAPHQL_TEXT = re.compile(r'"""[\s\S]*?"""|"(?:[^"\\\n]|\\.)*+"|#[^\n]*')
 _GRAPHQL_START = re.compile(r"\s*(?:\{|(?:query|mutation|subscription|fragment)\b[^{]*\{)")
@@ -75,7 +76,8 @@ class PageRequest:
             # Its shape, so that a fresh token or another row number is no new request.
             link.identity = f"{link.parameters} {commands}"
         # Equal for requests that only differ in the time that they carry.
-        self.sameness = f"{method} {_CACHE_BUSTER.sub('', url)} {text}"
+        telling = [pair for pair in (link.headers or {}).items() if not _ONE_OFF.search(pair[0])]
+        self.sameness = f"{method} {_CACHE_BUSTER.sub('', url)} {telling} {text}"
 
     @property
     def reading(self) -> str:

@@ -2,9 +2,9 @@
 
 import asyncio
 import logging
-import re
 from collections import Counter, defaultdict
 
+from katanapy.browser.courier import Courier, can_carry
 from katanapy.browser.errors import PageCrashed, PageError, PageHung
 from katanapy.browser.explorer import Explorer, Shared
 from katanapy.browser.extensions import Extensions
@@ -13,6 +13,7 @@ from katanapy.browser.paused import Answer
 from katanapy.browser.pool import Pool
 from katanapy.browser.profile import load_profile, save_profile
 from katanapy.browser.requests import PageRequest
+from katanapy.browser.scripted import runs_code
 from katanapy.browser.storage import WebStorage
 from katanapy.browser.traffic import Memory
 from katanapy.browser.widgets import Widgets
@@ -25,11 +26,6 @@ from katanapy.record import Outcome, Reason
 
 logger = logging.getLogger(__name__)
 
-_RUNS_CODE = re.compile(
-    rb"<script(?![^<>]{0,200}type=[\"']?application/(?:ld\+)?json)"
-    rb"|\son[a-z]{3,20}\s?=|javascript:|\ssrcdoc=|src=[\"']?data:text/html",
-    re.IGNORECASE,
-)
 _MOST_ERROR_PAGES = 1000
 
 
@@ -38,6 +34,8 @@ class Headless(Stage):
         super().__init__(crawl)
         run = self.run
         self._pool = Pool(run)
+        if can_carry(run):
+            run.carrier = Courier(run, self._pool).carry
         solver = None
         if run.options.captcha_solver_provider:
             from katanapy.browser.captcha.solving import Solver
@@ -109,7 +107,7 @@ class Headless(Stage):
                 return False
             if len(self._error_pages) < _MOST_ERROR_PAGES:
                 self._error_pages.add(analysis.fingerprint.body)
-        return _RUNS_CODE.search(document.body) is not None
+        return runs_code(document.body)
 
     def _warm_cache(self, visit: Visit) -> None:
         """A script or style that the crawl has fetched is not fetched again for a tab."""

@@ -175,7 +175,12 @@ window.prompt = () => null;
 
 // What a page sends as it is left is drawn out by an action. Sent when the tab really moves on,
 // it would pass for a request of the next page.
-for (const type of ["beforeunload", "pagehide", "unload", "visibilitychange"]) {
-  const silence = (event) => event.isTrusted && event.stopImmediatePropagation();
-  listen(window, type, silence, true);
+function silenceParting() {
+  for (const type of ["beforeunload", "pagehide", "unload", "visibilitychange"]) {
+    listen(window, type, (event) => event.isTrusted && event.stopImmediatePropagation(), true);
+  }
 }
+
+silenceParting();
+// Writing a document anew removes all its listeners.
+watchMethod(Document.prototype, "open", silenceParting);

@@ -58,6 +58,7 @@ function look() {
     base: document.baseURI,
     title: tidy(document.title, 200),
     ...markup,
+    wording: markup.html === null ? "" : digest(wordingOf(walked)),
     controls: lastLook,
     late: laterTimer(clock.now - clock.stepStart + LATE) !== null,
     idle: timersWithin(LATE),

@@ -112,6 +112,13 @@ function takeMarkup(roots) {
   return { html: parts.join("\n"), bygone: bygone };
 }
 
+// What it says and how much there is of it, but not how it looks: that changes with every ripple.
+function wordingOf({ roots, elements }) {
+  const hidden = elements.filter((element) => element.hidden || element.style?.display === "none");
+  const places = hidden.map((element) => element.localName + element.id);
+  return roots.map((root) => (root.body ?? root).textContent).join() + places.join();
+}
+
 function finishAnimations() {
   let finished = false;
   for (const animation of document.getAnimations()) {

@@ -75,7 +75,10 @@ function handlersOf(target) {
 }
 
 function handlerPropertiesOf(target, isElement) {
-  if (target === window) return [...HANDLER_PROPERTIES, ...WINDOW_EVENTS.map((t) => `on${t}`)];
+  if (target === window) {
+    const own = [...WINDOW_EVENTS, "hashchange", "popstate"].map((type) => `on${type}`);
+    return new Set([...HANDLER_PROPERTIES, ...own]);
+  }
   if (!isElement || hasHandlerProperty.has(target)) return HANDLER_PROPERTIES;
   if (!target.hasAttributes()) return [];
   return target.getAttributeNames().filter((name) => name.startsWith("on"));

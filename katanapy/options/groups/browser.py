@@ -44,7 +44,9 @@ class BrowserOptions:
     headless_options: tuple[str, ...] = option(
         (), Items(from_file=True), "Further switches for the browser", short="ho"
     )
-    no_sandbox: bool = option(False, Flag(), "Turn the browser's sandbox off", short="nos")
+    no_sandbox: bool = option(
+        False, Flag(), "Turn the browser's sandbox off", short="nos", env="KATANAPY_NO_SANDBOX"
+    )
     chrome_data_dir: str = option("", Text("folder"), "The browser's profile folder", short="cdd")
     no_incognito: bool = option(
         False, Flag(), "Start from the profile's cookies and storage, and save them", short="noi"
