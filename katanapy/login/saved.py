@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from katanapy.errors import UsageError
 from katanapy.options.files import read_text
+from katanapy.scope.urls import split_url
 
 _HTTP_ONLY = "#HttpOnly_"
 
@@ -54,8 +55,9 @@ def read_saved_session(cookie_file: str, storage_state: str) -> SavedSession:
 def _read_storage_state(path: str) -> SavedSession:
     try:
         session = msgspec.json.decode(read_text(path), type=SavedSession)
-        msgspec.convert(session.origins, list[_Origin])
-    except (msgspec.MsgspecError, RecursionError) as error:
+        for item in msgspec.convert(session.origins, list[_Origin]):
+            split_url(item.origin)
+    except (msgspec.MsgspecError, ValueError, RecursionError) as error:
         raise UsageError(f"{path}: not a Playwright storage state: {error}") from None
     if not (session.cookies or session.origins):
         raise UsageError(f"{path}: it holds neither cookies nor browser storage")

@@ -59,7 +59,7 @@ class Cookies:
         """Take what the user saved. An export of a whole browser is cut down to the targets."""
         wanted = self._credentials.is_related
         cookies = [cookie for cookie in session.cookies if wanted(cookie.domain.lstrip("."))]
-        origins = [item for item in session.origins if wanted(URL(item["origin"]).host or "")]
+        origins = [item for item in session.origins if wanted(split_url(item["origin"]).host)]
         if not origins and all(cookie.is_expired for cookie in cookies):
             cause = "have all expired" if cookies else "are all for other hosts than the seeds"
             raise UsageError(f"the cookies that were given {cause}")

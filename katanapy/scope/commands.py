@@ -88,7 +88,7 @@ _TERMS = {
 _EFFECTS = {term: effect for effect, terms in reversed(_TERMS.items()) for term in terms}
 # What stands beside a verb in a command, and leaves it one: `doLogout`, `Delete this post`.
 _COMPANIONS = _terms(
-    """do j spring security special auth sso saml oauth oidc cas wp app admin ajax api action
+    """do j-spring spring security special auth sso saml oauth oidc cas wp app admin ajax api action
     handler servlet process perform global single local force secure now here me my your this the
     all everything everywhere selected permanently forever account user member customer profile
     session device data item entry record row post comment message page file attachment image
@@ -107,9 +107,13 @@ def _command_pattern() -> re.Pattern[str]:
     return re.compile(f"{beside}?({_any_of(_EFFECTS)}){beside}")
 
 
-# How a link's text begins if it logs out or destroys, and is nothing but that command.
+# How a link's text begins if it is a command and nothing else.
 _OPENINGS = frozenset(
-    term[:3] for term in (*_LOGOUT, *_DESTROY, *_TERMS[Effect.LEAVE], "permanently")
+    term[:3]
+    for term in (
+        *(term for term, effect in _EFFECTS.items() if effect > Effect.MAYBE),
+        "permanently",
+    )
 ) | {"ta ", "se ", "me "}
 
 

@@ -40,6 +40,13 @@ _READING_ACTION = re.compile(
     re.IGNORECASE,
 )
 _NEEDS_NO_OBJECT = re.compile(r"reset|clear|flush|restart|regenerate|toggle|mark", re.IGNORECASE)
+# As a link's text, these mostly lead to a list: back to it, unfiltered, or of the bin.
+_ALSO_LEADS_BACK = re.compile(r"cancel|clear|reset|trash|toggle", re.IGNORECASE)
+_STATEMENT = re.compile(
+    r"\s*(?:delete\s+from|(?:drop|alter)\s+(?:table|database|user)|truncate\s|insert\s+into"
+    r"|update\s+\S+\s+set)",
+    re.IGNORECASE,
+)
 _PASSWORD = re.compile(r"passw|pwd", re.IGNORECASE)
 
 
@@ -117,7 +124,7 @@ class _Address:
         # Applications end their actions in `.html` too, but then there is a row to act on. A
         # number that comes first is a version, as in `/3/library/`.
         has_row = any(_IDENTIFIER.fullmatch(_name_of(part)) for part in self.segments[1:])
-        self.is_document = address.endswith(_DOCUMENTS) and not query and not has_row
+        self.is_document = address.rstrip("/").endswith(_DOCUMENTS) and not query and not has_row
         self.has_token = any(len(value) >= 8 and is_token_name(key) for key, value in self.pairs)
 
     def is_unsafe(self, label: str) -> bool:
@@ -169,6 +176,8 @@ class _Address:
                 return True
             if meaning(key).whole is Effect.CHANGE and value.isdigit():
                 return True
+            if "sql" in key.lower() and _STATEMENT.match(value):
+                return True
             if is_action_name(key):
                 if self._action_acts(value):
                     return True
@@ -215,4 +224,5 @@ class _Address:
         # A wiki's link to the page `?title=Delete` reads the same as its name.
         names = (value.lower() for key, value in self.pairs if names_a_thing(key))
         is_title = any(name.endswith(label.lower().replace(" ", "_")) for name in names)
-        return said.whole in (Effect.DESTROY, Effect.LEAVE) and not is_title
+        changes = said.whole is Effect.CHANGE and not _ALSO_LEADS_BACK.search(label)
+        return (changes or said.whole in (Effect.DESTROY, Effect.LEAVE)) and not is_title

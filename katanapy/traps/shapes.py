@@ -14,7 +14,7 @@ from katanapy.scope.parameters import (
 )
 
 _NUMBERED = re.compile(r"\d[\d_.:-]*(?=\.[a-z]{2,5}$|$)|(?=.*\d)[\da-fA-F-]{16,}$")
-_WORDS = re.compile(r"[A-Za-z][A-Za-z_./:%-]{0,60}")
+_WORDS = re.compile(r"/?[A-Za-z][A-Za-z_./:-]{0,60}")
 _DATE = re.compile(
     r"(?<!\d)(?:1[6-9]|2\d)\d\d(?:[-/_.](?:W?[0-5]?\d)|(?:0[1-9]|1[0-2])(?:[0-3]\d)?)(?!\d)"
 )
@@ -84,7 +84,7 @@ def shape_of(url: str) -> Shape:
     pairs = [pair for pair in (*in_path.split(";"), *query.split("&")) if pair]
     kinds, parameters, passing, steady = [], [], [], []
     for pair in pairs:
-        parameter = Parameter(*pair.partition("=")[::2])
+        parameter = Parameter(*map(unquote, pair.partition("=")[::2]))
         if _is_passing(*parameter):
             passing.append(parameter)
             continue
@@ -109,6 +109,8 @@ def shape_of(url: str) -> Shape:
         for name, value in kinds
     )
     is_side_view |= any(_ARRANGES.fullmatch(name) for name, _ in parameters)
+    # A redirector, a preview or a way to share: it is about the page that it names.
+    is_side_view |= any(value.startswith(("http://", "https://")) for _, value in parameters)
     is_named = len(parameters) == 1 and bool(names_a_thing(parameters[0].name))
     is_thing = (is_named or not parameters) and not (is_side_view or (is_calendar and is_numbered))
     steady_url = f"{address}?{'&'.join(sorted(steady))}"
@@ -129,7 +131,7 @@ def _is_passing(name: str, value: str) -> bool:
         return True
     if names_a_thing(name):
         return False
-    return looks_random(value) or "=" in unquote(value).rstrip("=")
+    return looks_random(value) or "=" in value.rstrip("=")
 
 
 def folder_of(url: str) -> str:

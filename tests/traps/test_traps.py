@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from katanapy.link import Link
 from katanapy.traps.families import Families
+from katanapy.traps.shapes import shape_of
 from katanapy.traps.sketch import sketch_of
 from tests.support.server import Reply, links
 
@@ -177,6 +178,12 @@ def test_a_bad_moment_is_no_evidence(serve, crawl):
     site = serve({"/": links(*(f"/w?id={n}&do=print" for n in range(40))), "/w": page})
     crawl(site)
     assert len(site.paths) == 41
+
+
+@pytest.mark.parametrize("route", ["/table/search", "%2Ftable%2Fsearch"])
+def test_a_path_in_a_parameter_is_a_kind_of_page(route):
+    shape = shape_of(f"http://site.test/index.php?route={route}&table=7")
+    assert shape.route == "http://site.test/index.php?route=/table/search"
 
 
 @given(st.lists(st.text("a1/?&=;%-.", max_size=12), max_size=30))
