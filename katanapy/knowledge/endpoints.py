@@ -53,7 +53,7 @@ def _api_class(record: Record, path: str, sent: dict[str, str], types: list[str]
         "application/graphql" in each for each in types
     ):
         return "graphql"
-    if request.tag in _DESCRIBED and (request.operation or request.method != "GET" or not types[0]):
+    if request.tag in _DESCRIBED and request.attribute == "operation":
         return _DESCRIBED[request.tag]
     writes, is_api_path = request.method in _WRITES, _API_PATH.search(path)
     if any(_DATA_TYPE.fullmatch(each) for each in types):

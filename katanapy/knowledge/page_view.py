@@ -47,7 +47,9 @@ class PageView:
 
     def wording(self) -> int:
         """A hash of what the page says, without the address that a not-found page may quote."""
-        if len(self.words) <= _SHELL_WORDS and self.has("script"):
+        apology = self.tree.css_first("noscript")
+        most_words = _SHELL_WORDS + (len(apology.text().split()) if apology else 0)
+        if len(self.words) <= most_words and self.has("script"):
             return 0
         name = self.path.rstrip("/").rpartition("/")[2]
         said = unquote(" ".join([self.title, *self.words])).lower()

@@ -128,7 +128,10 @@ def test_a_soft_404_is_what_a_path_that_cannot_exist_gets(serve):
     ("catch_all", "expected"),
     [
         (page("Acme", "Welcome to our shop" + links("/a", "/index.php")), {"/a"}),
-        (page("Acme", '<div id="app"></div><script>start()</script>' + links("/a")), set()),
+        (
+            page("Acme", f"<noscript>{'Sorry. ' * 40}</noscript><script></script>" + links("/a")),
+            set(),
+        ),
         (page("Log in", LOGIN_FORM + links("/a")), set()),
     ],
     ids=["front page", "app shell", "login"],
@@ -136,6 +139,33 @@ def test_a_soft_404_is_what_a_path_that_cannot_exist_gets(serve):
 def test_a_page_that_answers_every_path(serve, catch_all, expected):
     site = serve({"*": catch_all})
     assert crawled(site, "-mpt", "soft_404").paths(site) == expected
+
+
+def test_headless_mode_judges_the_page_that_a_script_draws(serve):
+    token = SECRETS["github-pat"][1]
+    script = f"""document.title = "Log in"; document.body.innerHTML = {json.dumps(LOGIN_FORM)};
+        document.body.dataset.token = "{token[:9]}".concat("{token[9:]}");
+        document.head.appendChild(Object.assign(document.createElement("meta"),
+            {{name: "generator", content: "Hugo 0.120.4"}}));
+        fetch(["", "data"].join("/"));"""
+    site = serve(
+        {
+            "/": page("Acme", '<script src="/app.js"></script>'),
+            "/app.js": Reply(script, type="text/javascript"),
+            "/data": Reply("{}", type="application/json"),
+        }
+    )
+    ran = crawled(site, "-hl", "-kb", "-kb-secrets", "-kb-endpoints", "-td", "-j")
+    (response,) = [
+        record["response"]
+        for record in map(json.loads, ran.lines)
+        if record["request"]["endpoint"] == f"{site.url}/" and "response" in record
+    ]
+    found = response["knowledgebase"]
+    assert (found["PageType"], found["Forms"][0]["type"]) == ("login", "login")
+    assert [finding["rule"] for finding in found["secrets"]["findings"]] == ["github-pat"]
+    assert "Hugo:0.120.4" in response["technologies"]
+    assert known(ran, f"{site.url}/data")["endpoints"]["class"] == "xhr"
 
 
 def test_the_probe_keeps_to_the_scope(site):
