@@ -2,7 +2,6 @@
 
 import os
 import platform
-import shutil
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib import import_module, metadata
@@ -65,8 +64,17 @@ def _run_folders() -> str:
 
 
 def _browser() -> str:
-    found = shutil.which("chromium")
-    return f"ok, {Path(found)}" if found else "none found; -hl and -hh need Chrome or Chromium"
+    from playwright.sync_api import sync_playwright
+
+    from katanapy.browser.chromium import browser_on_path
+
+    if found := browser_on_path():
+        return f"ok, {found}"
+    with sync_playwright() as playwright:
+        own = Path(playwright.chromium.executable_path)
+    if own.exists():
+        return f"ok, {own}"
+    return "none; for -hl and -hh, run: python -m playwright install chromium"
 
 
 def _extra(extra: str) -> str:
