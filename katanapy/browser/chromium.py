@@ -25,6 +25,7 @@ NO_NETWORK: Any = {"server": "http://0.0.0.0:0", "bypass": "<-loopback>"}
 _SWITCHES = (
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--enable-automation",
     "--disable-quic",
     "--disable-gpu",
     "--disable-smooth-scrolling",
@@ -48,6 +49,7 @@ class Chromium:
         provider = settings.get("PLAYWRIGHT_BROWSER_PROVIDER") or DEFAULT_BROWSER_PROVIDER
         self._provider = load_object(provider)(self._config)
         self._is_started = False
+        self._scratch: list[Path] = []
         self._browser: Browser | None = None
         # The profile's own context, with `no_incognito`.
         self.profile: BrowserContext | None = None
@@ -84,8 +86,19 @@ class Chromium:
         except PlaywrightError as error:
             raise KatanapyError(self._explain(error)) from None
         self._browser = browser
+        if not self.is_remote:
+            await self._note_scratch(browser)
         self.profile = next(iter(browser.contexts), None) if options.no_incognito else None
         return browser
+
+    async def _note_scratch(self, browser: Browser) -> None:
+        """Chromium keeps a socket in a temporary folder, which it cannot remove if it is killed."""
+        with suppress(PlaywrightError, OSError):
+            session = await browser.new_browser_cdp_session()
+            for argument in (await session.send("Browser.getBrowserCommandLine"))["arguments"]:
+                name, _, folder = argument.partition("=")
+                if name == "--user-data-dir":
+                    self._scratch.append(Path(folder, "SingletonSocket").readlink().parent)
 
     def _explain(self, error: PlaywrightError) -> str:
         cause = error.message.splitlines()[0]
@@ -99,8 +112,12 @@ class Chromium:
 
     async def _start(self) -> None:
         if not self._is_started:
+            try:
+                await self._provider.start()
+            except Exception as error:
+                # Playwright raises nothing more specific when its Node.js program will not run.
+                raise KatanapyError(f"cannot start Playwright's driver: {error}") from None
             self._is_started = True
-            await self._provider.start()
 
     def _executable(self) -> str | None:
         named = self._options.system_chrome_path or self._given.get("executable_path")
@@ -128,6 +145,11 @@ class Chromium:
                     await self._browser.close()
         if self._is_started:
             await self._provider.close()
+        for folder in self._scratch:
+            with suppress(OSError):
+                for name in ("SingletonSocket", "SingletonCookie"):
+                    (folder / name).unlink(missing_ok=True)
+                folder.rmdir()
 
 
 def switches(pieces: tuple[str, ...]) -> list[str]:

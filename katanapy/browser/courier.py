@@ -54,6 +54,7 @@ class Courier:
         self._opening = asyncio.Lock()
         self._tickets = count()
         self._waiting: dict[str, asyncio.Queue[Paused]] = {}
+        self._set_cookies: dict[str, asyncio.Queue[list[str]]] = {}
         # Whether the browser could reach an origin. It gives up on old TLS that we still speak.
         self._reached: dict[str, bool] = {}
         self._tasks = Tasks()
@@ -87,17 +88,20 @@ class Courier:
         ticket, stops = str(next(self._tickets)), asyncio.Queue[Paused]()
         self._waiting[ticket] = stops
         paused, chunks = None, list[bytes]()
+        set_cookies, cookie_lines = asyncio.Queue[list[str]](), list[str]()
         try:
             async with asyncio.timeout(self._run.options.timeout):
                 await page.evaluate(_FETCH, [request.url.partition("#")[0], ticket])
                 paused = await stops.get()
                 self._waiting[paused.id] = stops
+                self._set_cookies[paused.network_id] = set_cookies
                 if self._run.targets[entry_of(request).target].stop_reason:
                     raise RequestSkipped(Reason.STOPPED)
                 await paused.send_on(**_overrides(request))
                 paused = await stops.get()
                 if paused.reply is None:
                     return None
+                cookie_lines = await set_cookies.get()
                 is_whole = await self._read(paused, request, chunks)
         except TimeoutError:
             if paused is None or paused.reply is None:
@@ -107,9 +111,12 @@ class Courier:
             del self._waiting[ticket]
             if paused:
                 self._waiting.pop(paused.id, None)
+                self._set_cookies.pop(paused.network_id, None)
                 self._tasks.start(paused.refuse())
         assert paused.reply
-        return _response(request, paused.reply, b"".join(chunks), is_whole=is_whole)
+        reply = paused.reply.without("set-cookie")
+        reply.headers.extend(("Set-Cookie", line) for line in cookie_lines)
+        return _response(request, reply, b"".join(chunks), is_whole=is_whole)
 
     async def _read(self, paused: Paused, request: Request, chunks: list[bytes]) -> bool:
         assert paused.reply
@@ -122,6 +129,12 @@ class Courier:
             if room < 0:
                 return False
         return True
+
+    def _on_raw_headers(self, event: dict[str, Any]) -> None:
+        """Only this event tells of the cookies that a server sets."""
+        if waiting := self._set_cookies.get(event["requestId"]):
+            values = [v for name, v in event["headers"].items() if name.lower() == "set-cookie"]
+            waiting.put_nowait([line for value in values for line in value.split("\n")])
 
     def _on_request(self, paused: Paused) -> None:
         if stops := self._waiting.get(paused.id) or self._waiting.get(paused.header(_TICKET)):
@@ -147,6 +160,8 @@ class Courier:
                 page = await self._context.new_page()
                 session = await self._context.new_cdp_session(page)
                 frame = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
+                session.on("Network.responseReceivedExtraInfo", self._on_raw_headers)
+                await session.send("Network.enable", {"maxTotalBufferSize": 0})
                 self._pool.other_frames[frame] = self._on_request
                 await page.goto(f"{origin}/")
             self._pages[origin] = page

@@ -36,6 +36,8 @@ class Paused:
         self.method: str = request["method"]
         self.headers: dict[str, str] = request["headers"]
         self.frame: str = event.get("frameId", "")
+        # What the Network domain calls this request.
+        self.network_id: str = event.get("networkId", "")
         self.body = b"".join(
             b64decode(part.get("bytes", "")) for part in request.get("postDataEntries", ())
         )

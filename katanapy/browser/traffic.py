@@ -76,6 +76,7 @@ class Traffic(Gateway):
         self._in_step: Counter[str] = Counter()
         self._on_page: Counter[str] = Counter()
         self._endpoints: Counter[str] = Counter()
+        self._firsts: dict[str, Entry] = {}
         self._reloads = 0
         self._socket_text: list[str] = []
 
@@ -202,13 +203,15 @@ class Traffic(Gateway):
         is_repeat = self.replaying or self._on_page[same] > _MOST_REPEATS
         fresh = is_read and request.kind not in ASSETS and not is_repeat
         if not fresh and answers.has(same):
-            findings.note_again(entry)
-        return await answers.get(same, lambda: self._send(paused, entry), fresh=fresh)
+            findings.note_again(self._firsts.get(same, entry))
+        first = self._firsts.setdefault(same, entry)
+        return await answers.get(same, lambda: self._send(paused, entry, first), fresh=fresh)
 
-    async def _send(self, paused: Paused, entry: Entry) -> Answer | None:
+    async def _send(self, paused: Paused, sent: Entry, entry: Entry) -> Answer | None:
+        """It is recorded as `entry`, the first like it: a poll's timestamp makes no new URL."""
         findings = self._findings
         try:
-            response = await self.download(paused, entry, findings.visit.entry.depth)
+            response = await self.download(paused, sent, findings.visit.entry.depth)
         except RequestFailed as failure:
             findings.failed(entry, failure)
             return None
