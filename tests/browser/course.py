@@ -4,6 +4,7 @@ In a page, `hit()` asks for a fresh token and then requests `/found/<token>`; `l
 link to it into the page instead.
 """
 
+# ruff: noqa: E501  (each obstacle is a page, kept in one piece)
 import secrets
 
 from tests.support.server import Reply, links

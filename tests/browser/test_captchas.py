@@ -11,7 +11,8 @@ CALLBACK = "<script>function done(token) { fetch(['', 'in', token].join('/')) }<
 
 
 def widget(name, source):
-    return f'<script src="{source}"></script><div class={name} data-sitekey=K data-callback=done></div>'
+    holder = f"<div class={name} data-sitekey=K data-callback=done></div>"
+    return f'<script src="{source}"></script>{holder}'
 
 
 def scored(source, api):
@@ -121,7 +122,8 @@ def test_no_more_is_paid_for_than_allowed(serve, explore, provider, key, options
 
 
 def test_a_captcha_that_a_script_adds_is_reported(serve, explore):
-    code = "<p id=p></p><script>p.className = 'h-' + 'CAPTCHA'.toLowerCase(); p.dataset.sitekey = 'K'</script>"
+    code = "<p id=p></p><script>p.className = 'h-' + 'CAPTCHA'.toLowerCase();"
+    code += "p.dataset.sitekey = 'K'</script>"
     site = serve({"/": code})
     assert not read(code).captchas
     assert explore(site).record(f"{site.url}/")["response"]["captchas"] == ["hcaptcha"]

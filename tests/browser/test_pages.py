@@ -21,7 +21,7 @@ def test_hash_routes_frames_dialogs_and_downloads(serve, explore, tmp_path):
     site = serve(
         {
             "/": links("#/users", "#!/admin", "#top", "/framed", "/dialogs") + script(router),
-            "/framed": "<iframe src=/sub/f></iframe><p onclick=\"location = '/R'.toLowerCase()\">get",
+            "/framed": "<iframe src=/sub/f></iframe><p onclick=location=`/R`.toLowerCase()>get",
             "/sub/f": "<body>"
             + script("document.body.innerHTML = '<a hr' + 'ef=N>'.toLowerCase()"),
             "/dialogs": dialogs,

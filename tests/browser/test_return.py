@@ -9,7 +9,8 @@ from tests.support.crawls import read_jsonl
 SCREENS = """
 const show = (buttons) => {
     m.replaceChildren();
-    for (const [textContent, onclick] of Object.entries(buttons)) add(m, 'button', {textContent, onclick});
+    for (const [textContent, onclick] of Object.entries(buttons))
+        add(m, 'button', {textContent, onclick});
 };"""
 
 
@@ -45,7 +46,7 @@ def test_a_dead_end_is_left_through_a_fresh_tab_with_the_storage_it_began_with(s
 
 def test_a_state_that_never_comes_again_is_a_named_error(serve, explore):
     code = "show({end: () => show({}), [Math.random()]: hit})"
-    done, _, solved = run(serve, explore, code)
+    done, *_ = run(serve, explore, code)
     failures = [line for line in read_jsonl(done.folder / "states.jsonl") if "error" in line]
     assert "NoNavigationPossible" in json.dumps(failures)
     assert done.summary["browser"]["failed_actions"] and done.status == 0

@@ -122,8 +122,10 @@ def test_form_filling_sends_only_the_posts_of_harmless_controls(serve, explore):
 
 def test_a_scripted_form_is_sent_once_for_each_button_and_only_when_asked(serve, explore):
     form = (
-        "<form method=post action=/save onsubmit='this.stamp.value = 1'><input type=hidden name=stamp>"
-        "<input name=title><button name=do value=a>A</button><button name=do value=b>B</button></form>"
+        "<form method=post action=/save onsubmit='this.stamp.value = 1'>"
+        "<input type=hidden name=stamp>"
+        "<input name=title><button name=do value=a>A</button>"
+        "<button name=do value=b>B</button></form>"
     )
     site = serve({"/": form})
     done = explore(site)
