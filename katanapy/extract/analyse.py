@@ -10,11 +10,11 @@ from katanapy.extract.document import Analysis, Document, Fingerprint
 from katanapy.extract.fields import CustomField, match_fields
 from katanapy.extract.headers import read_headers
 from katanapy.extract.html import read_html
-from katanapy.extract.javascript import read_script
+from katanapy.extract.javascript.source_maps import read_script_file
 from katanapy.extract.page import Page
 from katanapy.extract.robots import read_robots
 from katanapy.extract.sniff import Syntax
-from katanapy.extract.structured import read_json, read_xml
+from katanapy.extract.structured import read_json, read_xml, read_yaml
 from katanapy.extract.text import read_text
 from katanapy.options import Options
 from katanapy.similarity.dom import stripped_words
@@ -26,9 +26,10 @@ Inspector = Callable[[Page], None]
 
 _READERS: dict[Syntax, Callable[[bytes, Page], None]] = {
     Syntax.HTML: read_html,
-    Syntax.JAVASCRIPT: read_script,
+    Syntax.JAVASCRIPT: read_script_file,
     Syntax.CSS: read_css,
     Syntax.JSON: read_json,
+    Syntax.YAML: read_yaml,
     Syntax.XML: read_xml,
     Syntax.ROBOTS: read_robots,
     Syntax.TEXT: read_text,

@@ -43,6 +43,8 @@ HEADER_READERS: dict[str, Callable[[str], Iterable[str]]] = {
 
 def read_headers(page: Page) -> None:
     for name, value in page.document.headers:
+        if name.lower() in ("sourcemap", "x-sourcemap") and page.options.js_crawl:
+            page.add(quote(value, safe=_PRINTABLE_ASCII), "header", "sourcemap", code=True)
         if reader := HEADER_READERS.get(name.lower()):
             # Escaped here, as the page's charset has no bearing on a header.
             for reference in reader(quote(value, safe=_PRINTABLE_ASCII)):

@@ -14,6 +14,8 @@ class Syntax(StrEnum):
     CSS = "css"
     JSON = "json"
     XML = "xml"
+    # Only an API description; other YAML is read as text.
+    YAML = "yaml"
     ROBOTS = "robots"
     TEXT = "text"
 
@@ -23,7 +25,9 @@ _HTML_START = re.compile(
     rb"|table|a|style|title|b|br|p|meta|form|svg)[\s>/])",
     re.IGNORECASE,
 )
-_JSON_START = re.compile(rb'\{\s*"|\[\s*[\[{"]')
+_OPENAPI_LINE = re.compile(rb"""\n["']?(?:openapi|swagger)["']?: *["']?[23]""")
+# A source map may begin with a line that keeps it from being run as a script.
+_JSON_START = re.compile(rb'(?:\)\]\}.*\s*)?\{\s*"|\[\s*[\[{"]')
 _SCRIPT_EXTENSIONS = ("js", "mjs", "cjs", "jsx")
 
 
@@ -45,7 +49,11 @@ def sniff(document: Document) -> Syntax:
         return Syntax.JAVASCRIPT
     if "css" in declared or url.extension == "css":
         return Syntax.CSS
-    if "json" in declared or _JSON_START.match(start):
+    if _JSON_START.match(start):
+        return Syntax.JSON
+    if _OPENAPI_LINE.search(b"\n" + document.body):
+        return Syntax.YAML
+    if "json" in declared:
         return Syntax.JSON
     if document.link.tag == "script" and document.link.attribute == "src":
         return Syntax.JAVASCRIPT

@@ -1,21 +1,70 @@
-"""URLs in JSON and XML, sitemaps among them."""
+"""URLs in JSON, YAML and XML: sitemaps, manifests and API descriptions among them."""
+
+import re
+from collections.abc import Callable
+from typing import Any
 
 import msgspec
 from parsel import Selector
 
+from katanapy.extract import manifests
+from katanapy.extract.descriptions.openapi import is_openapi, read_openapi
+from katanapy.extract.descriptions.openid import is_openid, read_openid
+from katanapy.extract.descriptions.wsdl import is_wsdl, read_wsdl
+from katanapy.extract.javascript.reading import note_settings
+from katanapy.extract.javascript.source_maps import is_source_map, read_source_map
 from katanapy.extract.page import Page
-from katanapy.extract.text import read_prose, read_value
+from katanapy.extract.text import read_prose, read_text, read_value
 
 _XML_URL_ATTRIBUTES = ("href", "src", "location", "url")
+_GUARD_LINE = re.compile(rb"\A\)\]\}.*")
+_MAX_YAML_NESTING = 200
+_KNOWN_DOCUMENTS: tuple[tuple[Callable[[Any], bool], Callable[[Any, Page], None]], ...] = (
+    (is_openapi, read_openapi),
+    (is_source_map, read_source_map),
+    (is_openid, read_openid),
+    (manifests.is_import_map, manifests.read_import_map),
+    (manifests.is_web_manifest, manifests.read_web_manifest),
+)
+
+
+def read_yaml(source: bytes, page: Page) -> None:
+    import yaml
+
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    try:
+        # The C loader recurses without a limit, so the nesting is measured first.
+        nesting = 0
+        for event in yaml.parse(source, loader):
+            nesting += isinstance(event, yaml.CollectionStartEvent)
+            nesting -= isinstance(event, yaml.CollectionEndEvent)
+            if nesting > _MAX_YAML_NESTING:
+                raise ValueError
+        parsed = yaml.load(source, loader)
+    except (yaml.YAMLError, ValueError):
+        parsed = None
+    if is_openapi(parsed):
+        read_openapi(parsed, page)
+    else:
+        read_text(source, page)
 
 
 def read_json(source: bytes, page: Page, tag: str = "json") -> None:
     try:
-        pending: list[tuple[str, object]] = [("value", msgspec.json.decode(source))]
+        parsed = msgspec.json.decode(
+            _GUARD_LINE.sub(b"", source, 1) if source[:1] == b")" else source
+        )
     except (msgspec.DecodeError, RecursionError):
         # Cut short, or only JSON-like: its text still holds URLs.
         read_prose(source.decode().replace("\\/", "/"), page, tag, "regex", paths=True)
         return
+    for is_known, read in _KNOWN_DOCUMENTS:
+        if is_known(parsed):
+            read(parsed, page)
+            if read is not manifests.read_web_manifest:
+                return
+    note_settings(parsed, page)
+    pending: list[tuple[str, object]] = [("value", parsed)]
     while pending:
         key, value = pending.pop()
         if isinstance(value, dict):
@@ -23,6 +72,8 @@ def read_json(source: bytes, page: Page, tag: str = "json") -> None:
             pending.extend(("key", name) for name in value if "/" in name)
         elif isinstance(value, list):
             pending.extend((key, item) for item in reversed(value))
+        elif isinstance(value, str) and manifests.names_script(value):
+            page.add(value, tag, key[:64], code=True, guess=value.startswith("/"))
         elif isinstance(value, str) and not read_value(value, page, tag, key[:64]):
             read_prose(value, page, tag, key[:64], paths=False)
 
@@ -30,6 +81,9 @@ def read_json(source: bytes, page: Page, tag: str = "json") -> None:
 def read_xml(source: bytes, page: Page) -> None:
     # As text, so that the encoding named in its declaration is not applied a second time.
     root = Selector(text=source.decode().lstrip(), type="xml").root
+    if is_wsdl(root):
+        read_wsdl(root, page)
+        return
     for element in root.iter():
         text = (element.text or "").strip()
         if not isinstance(element.tag, str):

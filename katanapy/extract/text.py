@@ -1,6 +1,7 @@
 """URLs in text that has no grammar for them: prose, comments, and values of unknown meaning."""
 
 import re
+from collections.abc import Iterator
 
 from katanapy.extract.page import Page
 
@@ -27,13 +28,18 @@ def read_text(source: bytes, page: Page) -> None:
 
 
 def read_prose(text: str, page: Page, tag: str, attribute: str, *, paths: bool) -> None:
+    for url in urls_in_prose(text, paths=paths):
+        page.add(url, tag, attribute, guess=True)
+
+
+def urls_in_prose(text: str, *, paths: bool) -> Iterator[str]:
     """Absolute URLs, and with `paths` also what looks like a path, such as `see /old/admin`."""
     for match in _AFTER_SCHEME.finditer(text):
         if scheme := _SCHEME.search(text, max(0, match.start() - 5), match.start()):
-            page.add(scheme[0] + _trim(match[0]), tag, attribute, guess=True)
+            yield scheme[0] + _trim(match[0])
     if paths and "/" in text:
         for path in _PATH_IN_TEXT.findall(text):
-            page.add(_trim(path), tag, attribute, guess=True)
+            yield _trim(path)
 
 
 def read_value(value: str, page: Page, tag: str, attribute: str) -> bool:

@@ -139,7 +139,8 @@ def _encoded(media: str, body: Any) -> tuple[str, str]:
         return media, urlencode(fields)
     if media.startswith("multipart/"):
         parts = (
-            f"--{_BOUNDARY}\r\nContent-Disposition: form-data; name={json.dumps(name)}\r\n\r\n{text}\r\n"
+            f"--{_BOUNDARY}\r\nContent-Disposition: form-data; name={json.dumps(name)}\r\n"
+            f"\r\n{text}\r\n"
             for name, text in fields.items()
         )
         return f"{media}; boundary={_BOUNDARY}", "".join(parts) + f"--{_BOUNDARY}--\r\n"

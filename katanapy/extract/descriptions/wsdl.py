@@ -25,7 +25,7 @@ def read_wsdl(root: Any, page: Page) -> None:
     service, room = _Service(root), _MOST_OPERATIONS
     for port in root.iter("{*}port", "{*}endpoint"):
         address = port.find("{*}address")
-        url = port.get("address") or (address is not None and address.get("location"))
+        url = port.get("address") or ("" if address is None else address.get("location"))
         is_newer = address is None or "soap12" in address.tag
         operations = service.operations(_local(port.get("binding")))[:room]
         room -= len(operations)

@@ -1,0 +1,303 @@
+"""Reading one script into a `Unit`: from the places that a pattern finds, outwards."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from time import process_time
+
+from tree_sitter import Node
+
+from katanapy.extract.javascript import graphql, literals
+from katanapy.extract.javascript.chunks import Chunks, loaded_ids, naming_function
+from katanapy.extract.javascript.definitions import name_of
+from katanapy.extract.javascript.evaluator import Evaluator
+from katanapy.extract.javascript.exports import Exports, setting_positions, settings
+from katanapy.extract.javascript.lowering import Lowering
+from katanapy.extract.javascript.program import Program
+from katanapy.extract.javascript.rehearsal import rehearse
+from katanapy.extract.javascript.requests import Tracer
+from katanapy.extract.javascript.route_tables import read_route_tables
+from katanapy.extract.javascript.scopes import (
+    FUNCTIONS,
+    Script,
+    TooDeep,
+    part_of,
+    parts_of,
+    text_of,
+)
+from katanapy.extract.javascript.terms import CHUNK_ID, HOLE, HOLE_END, Finding, Setting, Term, Unit
+from katanapy.extract.javascript.values import Module
+from katanapy.extract.javascript.vocabulary import is_path, looks_like_api
+
+# Each pattern begins with a fixed byte, which lets the scan skip ahead.
+_TEXT_MARKS = (
+    re.compile(rb"/(?:[\w$/*{]|[\"'`] ?[+,)])"),
+    re.compile(rb"\.(?:m?js|css|json|ya?ml|html?|php|as[ph]x?|jspx?|cgi|do|action)[\"'`?]"),
+)
+_CALL_MARKS = (
+    re.compile(
+        rb"\.\$?(?:get(?:JSON|Script)?|post|put|patch|delete|del|head|request|ajax|open|GET|POST"
+        rb"|PUT|PATCH|DELETE|sendBeacon|register|pushState|replaceState)\((?!\))"
+    ),
+    re.compile(rb"etch\("),
+    re.compile(rb"import(?:Scripts)?\("),
+    re.compile(rb"new (?:[\w$]+\.)?(?:WebSocket|EventSource|(?:Shared)?Worker)\("),
+    re.compile(rb"location\.(?:assign|replace)\("),
+)
+_METHOD_MARK = re.compile(rb"method[\"']?: ?")
+_NAVIGATION_MARK = re.compile(rb"location(?:\.href|\.pathname)? ?=(?!=)")
+_INTERCEPTOR_MARK = re.compile(rb"\.clone\(\{ ?url: ?")
+_STRINGS = ("string", "template_string")
+# Their value is, or holds, that of what stands in them.
+_JOINING = frozenset(("binary_expression", "template_substitution", "template_string"))
+_PASSING = _JOINING | {
+    *("parenthesized_expression", "ternary_expression", "pair", "object", "array", "arguments"),
+    *("member_expression", "await_expression", "spread_element", "sequence_expression"),
+    *("call_expression", "new_expression"),
+}
+_LARGEST_SEARCH = 30_000
+_MOST_WRAPPERS = 60
+# An expression with more values than this builds something other than a URL.
+_MOST_GUESSES = 4
+
+
+def has_landmarks(source: bytes) -> bool:
+    """Whether parsing it could tell anything."""
+    marks = (*_TEXT_MARKS, *_CALL_MARKS, _NAVIGATION_MARK)
+    return any(pattern.search(source) for pattern in marks) or b"path" in source
+
+
+class Scan:
+    def __init__(self, source: bytes, root: Node, unit: Unit, seconds: float) -> None:
+        self._script, self._unit = Script(source, root), unit
+        self._lowering = Lowering(self._script)
+        unit.terms = self._lowering.terms
+        self._module = Module(unit, fill=self._lowering.fill)
+        self._evaluator = Evaluator(Program([self._module]))
+        self._tracer = Tracer(self._evaluator)
+        self._chunks = Chunks(self._lowering, self._evaluator, self._module)
+        self._deadline = process_time() + seconds
+        self._traced: dict[int, bool] = {}
+        self._seen: set[int] = set()
+        self._wrappers: set[int] = set()
+        # What the script's requests look like when it is read alone.
+        self.provisional: list[Finding] = []
+
+    def run(self) -> bool:
+        """Returns whether it came to the end in time."""
+        source, unit = self._script.source, self._unit
+        calls = sorted(m.end() - 1 for pattern in _CALL_MARKS for m in pattern.finditer(source))
+        named = setting_positions(source)
+        texts = list(self._texts())
+        marks = [*calls, *(at for at, _ in named), *(node.start_byte for node in texts)]
+        exports = Exports(self._lowering, unit, sorted(marks))
+        with suppress(TooDeep):
+            exports.read()
+            unit.settings += settings(self._lowering, named)
+            read_route_tables(self._lowering, unit)
+        steps = [
+            *((self._text, node) for node in texts),
+            *((self._call, self._script.node_at(at)) for at in calls),
+            *((self._described, node) for node in self._marked(_METHOD_MARK, 0)),
+            *((self._navigation, node) for node in self._marked(_NAVIGATION_MARK, -1)),
+            *((self._interceptor, node) for node in self._marked(_INTERCEPTOR_MARK, 0)),
+        ]
+        for step, node in steps:
+            if process_time() > self._deadline:
+                return False
+            with suppress(TooDeep):
+                step(self._script.path_to(node))
+        unit.operations = list(graphql.operations(source))
+        unit.chunk_ids = loaded_ids(source)
+        with suppress(TooDeep):
+            self.provisional += rehearse(self._evaluator, self._module, exports, self._deadline)
+        return process_time() < self._deadline
+
+    def release(self) -> None:
+        """Free the tree now. It is large, and would otherwise wait for the cycle collector."""
+        lowering = self._lowering
+        for holder in (*self._script.scopes, self._script, lowering.variables, lowering):
+            vars(holder).clear()
+
+    def _marked(self, pattern: re.Pattern[bytes], offset: int) -> Iterator[Node]:
+        for match in pattern.finditer(self._script.source):
+            yield self._script.node_at(match.end() + offset)
+
+    def _texts(self) -> Iterator[Node]:
+        """The strings and comments that hold a slash or end like a file's name."""
+        script, found = self._script, {}
+        for pattern in _TEXT_MARKS:
+            position = 0
+            while (match := pattern.search(script.source, position)) and (
+                process_time() < self._deadline
+            ):
+                node = script.node_at(match.start())
+                is_leaf = not node.child_count
+                position = max(match.start() + 1, node.end_byte if is_leaf else 0)
+                if node.type in ("string_fragment", "escape_sequence"):
+                    node = node.parent or node
+                if node.type in _STRINGS or node.type == "comment":
+                    found[node.start_byte] = node
+        return (found[start] for start in sorted(found))
+
+    def _text(self, path: list[Node]) -> None:
+        findings = self._unit.findings
+        if path[-1].type == "comment":
+            findings += literals.in_comment(text_of(path[-1]))
+            return
+        if text_of(path[-1])[-5:-1].endswith((".js", ".css")) and (namer := naming_function(path)):
+            self._unit.is_runtime = True
+            for finding in self._chunks.of(namer, path):
+                (self._unit.chunk_patterns if CHUNK_ID in finding.url else findings).append(finding)
+            return
+        path = _whole_text(path)
+        if path[-1].id in self._seen or len(path) < 3:
+            return
+        self._seen.add(path[-1].id)
+        term = self._lowering.lower(path[-1], self._script.scope_of(path))
+        texts = [v for v in self._evaluator.fold(term, self._module.top) if isinstance(v, str)]
+        is_sent = any(map(is_path, texts)) and self._follow(path, hops=1)
+        for text in () if is_sent or len(texts) > _MOST_GUESSES else texts:
+            findings += literals.in_string(text, path)
+
+    def _follow(self, path: list[Node], hops: int) -> bool:
+        """Trace the calls that the value at the end of `path` flows into."""
+        calls = 0
+        for index in range(len(path) - 2, max(0, len(path) - 12), -1):
+            node = path[index]
+            if node.type in ("call_expression", "new_expression"):
+                if path[index + 1].type == "arguments" and self._trace(path[: index + 1]):
+                    return True
+                calls += 1
+            if node.type == "arrow_function" and text_of(path[index - 1])[:6] == "query:":
+                # RTK Query: an endpoint is a function that gives its path.
+                given = self._lowering.at(path[index + 1])
+                url = ("member", given, ("const", "url"))
+                return self._site(("visit", "client", url), node.start_byte)
+            if node.type in ("variable_declarator", "assignment_expression") and hops:
+                return self._follow_variable(path[: index + 1], hops - 1)
+            if node.type not in _PASSING or calls > 2:
+                break
+        return False
+
+    def _follow_variable(self, path: list[Node], hops: int) -> bool:
+        name = part_of(path[-1])
+        declaration = name and self._script.scope_of(path).find(name.text)
+        if not declaration or _size(declaration.scope.node) > _LARGEST_SEARCH:
+            return False
+        uses = list(self._script.uses(declaration))[:30]
+        return any([self._follow(use, hops) for use in uses])  # noqa: C419 (each is traced)
+
+    def _call(self, path: list[Node]) -> None:
+        if len(path) > 3 and path[-2].type == "arguments":
+            self._trace(path[:-2])
+
+    def _described(self, path: list[Node]) -> None:
+        """An object with a `method`: the options of a call, or a whole request by itself."""
+        index = next((i for i in range(len(path) - 1, 0, -1) if path[i].type == "object"), 0)
+        if not index or len(path) - index > 5:
+            return
+        is_argument = path[index - 1].type == "arguments"
+        if is_argument and self._trace(path[: index - 1]):
+            return
+        self._trace(path[: index + 1])
+        if path[index - 1].type == "variable_declarator":
+            # A generated client returns `{url, options}`.
+            self._follow_variable(path[:index], 0)
+            block = self._script.scope_of(path[:index]).node
+            for statement in parts_of(block)[-1:] if block.type == "statement_block" else ():
+                for value in parts_of(statement)[-1:]:
+                    last = parts_of(value)[-1] if value.type == "sequence_expression" else value
+                    if last.type == "object":
+                        self._trace(self._script.path_to(last))
+
+    def _navigation(self, path: list[Node]) -> None:
+        if len(path) > 2 and path[-2].type == "assignment_expression":
+            value = self._lowering.at(path[-2].child_by_field_name("right"))
+            self._site(("visit", "location", value), path[-2].start_byte)
+
+    def _interceptor(self, path: list[Node]) -> None:
+        """Angular apps set their base URL with `request.clone({url: base + request.url})`."""
+        pair = next((node for node in reversed(path) if node.type == "pair"), None)
+        value = self._lowering.lazy(pair and pair.child_by_field_name("value"))
+        self._unit.settings.append(Setting("baseURL", value, client=True))
+
+    def _trace(self, path: list[Node]) -> bool:
+        node = path[-1]
+        if node.id not in self._traced:
+            self._traced[node.id] = False
+            term = self._lowering.lower(node, self._script.scope_of(path))
+            self._traced[node.id] = self._site(term, node.end_byte, path)
+        return self._traced[node.id]
+
+    def _site(self, term: Term, position: int, path: list[Node] | None = None) -> bool:
+        self._evaluator.went_outside = False
+        found = self._tracer.site(term, self._module.top, position)
+        if self._evaluator.went_outside:
+            self._unit.sites[position] = term
+            self.provisional += found
+        else:
+            self._unit.findings += found
+        if path and (any(map(_is_open_ended, found)) or self._is_bare(term)):
+            self._trace_callers(path)
+        return bool(found)
+
+    def _is_bare(self, term: Term) -> bool:
+        return term[0] == "call" and tuple(term[1]) == ("global", "fetch") and bool(term[2])
+
+    def _trace_callers(self, path: list[Node]) -> None:
+        """A wrapper's callers may pass a word with no slash, which no pattern finds."""
+        function = next((node for node in reversed(path) if node.type in FUNCTIONS), None)
+        name = function and _size(function) < 1500 and name_of(function)
+        if not name or name.id in self._wrappers or len(self._wrappers) >= _MOST_WRAPPERS:
+            return
+        self._wrappers.add(name.id)
+        if name.type == "identifier":
+            above = self._script.path_to(name)
+            declaration = self._script.scope_of(above[:-1]).find(name.text)
+            uses = self._script.uses(declaration, rb"\(") if declaration else ()
+            for use in uses:
+                self._trace(use[:-1])
+        elif _size(name) > 3:
+            pattern = re.compile(rb"\." + re.escape(name.text or b"") + rb"\(")
+            for node in list(self._marked(pattern, -1))[:400]:
+                self._call(self._script.path_to(node))
+
+
+def _size(node: Node) -> int:
+    return node.end_byte - node.start_byte
+
+
+def _is_open_ended(finding: Finding) -> bool:
+    """Whether its URL is a base with anything at all after it, as in a wrapper."""
+    address = finding.url.partition("?")[0]
+    known = HOLE.sub("", address).strip("/")
+    return address.endswith(HOLE_END) and (not known or looks_like_api(known.rpartition("/")[2]))
+
+
+def _whole_text(path: list[Node]) -> list[Node]:
+    """The path to the whole of the concatenation that the string at the end of `path` is in."""
+    end = len(path)
+    while end > 3:
+        node = path[end - 2]
+        operator = node.child_by_field_name("operator")
+        if node.type in _JOINING and (operator is None or operator.type == "+"):
+            end -= 1
+        elif node.type in ("arguments", "member_expression", "array") and (
+            call := _joining(path, end)
+        ):
+            end = call
+        else:
+            break
+    return path[:end]
+
+
+def _joining(path: list[Node], end: int) -> int:
+    """Where `path` has the `concat`, `join` or `new URL` that its node at `end - 1` is part of."""
+    index = end - 3 - (path[end - 2].type == "array")
+    call = path[index]
+    callee = part_of(call) if call.type in ("call_expression", "new_expression") else None
+    name = callee and (callee.child_by_field_name("property") or callee)
+    return (
+        index + 1 if name and _size(name) < 8 and name.text in (b"concat", b"join", b"URL") else 0
+    )
