@@ -1,7 +1,7 @@
 """Two crawls, compared endpoint by endpoint."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
@@ -29,7 +29,7 @@ class Difference(Struct):
     notes: list[str] = []
     added: list[Change] = []
     gone: list[Change] = []
-    # In the old run alone, where the new one stopped early.
+    # In the old run alone, where the new one stopped early or got no answer on the way.
     not_reached: list[Change] = []
     parameters_added: list[Change] = []
     parameters_gone: list[Change] = []
@@ -52,8 +52,10 @@ def compare(old: Results, new: Results, *, assets: bool) -> Difference:
     templates = _shared_templates(old, new, moved)
     before = _endpoints(old, templates, moved, assets)
     after = _endpoints(new, templates, {}, assets)
+    hidden = _behind_failures(old, new, templates, moved)
     for key in sorted(before.keys() | after.keys()):
-        _compare_one(difference, key, before.get(key), after.get(key), new.stops.cut_short)
+        unsure = key in hidden or new.stops.cut_short(key.origin)
+        _compare_one(difference, key, before.get(key), after.get(key), unsure)
     return difference
 
 
@@ -78,13 +80,32 @@ def _endpoints(
     return inventory.endpoints
 
 
+def _behind_failures(
+    old: Results, new: Results, templates: Templates, moved: Mapping[str, str]
+) -> set[EndpointKey]:
+    """What the old run found by way of a page that did not answer the new one."""
+    unseen = set(new.stops.unanswered)
+    for was, now in moved.items():
+        unseen = {url.replace(now, was, 1) for url in unseen}
+    hidden = set()
+    # A page's record comes before those of its links.
+    for record in old if unseen else ():
+        if record.request.source in unseen and is_endpoint(record):
+            unseen.add(record.request.endpoint)
+            record.origin = moved.get(record.origin, record.origin)
+            hidden.add(EndpointKey.of(record, templates))
+    return hidden
+
+
 def _compare_one(
     difference: Difference,
     key: EndpointKey,
     old: Endpoint | None,
     new: Endpoint | None,
-    cut_short: Callable[[str], bool],
+    unsure: bool,
 ) -> None:
+    """With `unsure`, the new run may lack something only because it did not get that far."""
+
     def change(parameters: Iterable[tuple[str, str]] = ()) -> Change:
         return Change(
             key.method,
@@ -101,16 +122,15 @@ def _compare_one(
         if _succeeds(new) or not new.statuses:
             difference.access.append(change())
     elif new is None and old is not None:
-        listed = difference.not_reached if cut_short(key.origin) else difference.gone
+        listed = difference.not_reached if unsure else difference.gone
         listed.append(change(old.parameters))
     elif old is not None and new is not None:
         if added := new.parameters - old.parameters:
             difference.parameters_added.append(change(added))
-        if (gone := old.parameters - new.parameters) and not cut_short(key.origin):
+        if (gone := old.parameters - new.parameters) and not unsure:
             difference.parameters_gone.append(change(gone))
         if old.statuses and new.statuses and old.answers != new.answers:
-            # A run that stopped early may only have missed the URLs that answer otherwise.
-            if not (cut_short(key.origin) and set(new.answers) < set(old.answers)):
+            if not (unsure and set(new.answers) < set(old.answers)):
                 difference.status_changed.append(change())
             if _succeeds(new) and not _succeeds(old):
                 difference.access.append(change())

@@ -9,7 +9,7 @@ from katanapy.formats.printable import printable
 _SECTIONS = (
     ("added", "+", "Endpoints added"),
     ("gone", "-", "Endpoints gone"),
-    ("not_reached", "?", "Not reached before the new run stopped"),
+    ("not_reached", "?", "Not reached by the new run, and perhaps still there"),
     ("parameters_added", "+", "Parameters added"),
     ("parameters_gone", "-", "Parameters gone"),
     ("status_changed", "~", "Statuses changed"),

@@ -35,7 +35,8 @@ function draw() {
   for (const [name, link] of links) {
     const items = viewItems(name);
     const count = items && (VIEWS.get(name).count ?? (() => items.length))(items);
-    link.lastChild.textContent = count === null || count === undefined ? "" : number(count);
+    // A zero would claim a search that the crawl may not have made.
+    link.lastChild.textContent = count || (count === 0 && !VIEWS.get(name).absent) ? number(count) : "";
     link.ariaCurrent = name === current ? "page" : null;
   }
   const view = VIEWS.get(current), items = viewItems(current);

@@ -30,7 +30,7 @@ const REASONS = new Map(Object.entries({
   websocket: ["WebSocket", "Listed, and not opened."],
   client_route: ["Client route", "Exists only in the browser.", "-headless"],
   url_too_long: ["URL too long", "Longer than servers accept."],
-  trap: ["Trap", "One of a family of URLs that had stopped showing anything new.", "-trap-control=false"],
+  trap: ["Repetitive", "One of a family of URLs that had stopped showing anything new.", "-trap-control=false"],
   similar: ["Similar", "Like URLs or pages that were already crawled."],
   page_limit: ["Page limit", "The limit on pages was reached first.", "-max-domain-pages"],
   middleware: ["Middleware", "Refused by a middleware of the user's."],

@@ -57,7 +57,7 @@ function resultsCard(own) {
   };
   const entry = ([result, label]) => button(".link", () => showResult(result),
     el(`span.dot.${result}`), label, el("strong", number(groups.get(result).length)));
-  return card("What the site answered", "", own.length && [el(".stack", present.map(part)), el(".legend", present.map(entry))]);
+  return card("What the site answered", "", own.length && [el(".stack", present.filter(([result]) => result !== "unsent").map(part)), el(".legend", present.map(entry))]);
 }
 
 function ranking(groups, label) {

@@ -112,6 +112,8 @@ def _details(record: StoredRecord, response: StoredResponse) -> dict[str, Any]:
         }
     if earlier := record.duplicate_of or record.similar_to:
         details["equal" if record.duplicate_of else "similar"] = earlier
+    if record.is_asset:
+        details["asset"] = True
     if record.is_wrong_guess:
         details["wrongGuess"] = True
     return details

@@ -16,8 +16,8 @@ const VIEWS = new Map(Object.entries({
   },
   endpoints: {
     title: "Endpoints",
-    about: "Requests grouped by method and path template, with the parameters that they take.",
-    items: (shown) => [...groupBy(shown, (row) => (row.endpoint ? [row.endpoint] : []))],
+    about: "Requests grouped by method and path template, with their parameters. Scripts, styles and media are under URLs.",
+    items: (shown) => [...groupBy(shown, (row) => (row.endpoint && !row.details.asset ? [row.endpoint] : []))],
     draw: (items) => paged(items.sort(([a], [b]) =>
       compareText(a.origin, b.origin) || compareText(a.template, b.template) || compareText(a.method, b.method)), endpointLine),
   },
@@ -29,8 +29,8 @@ const VIEWS = new Map(Object.entries({
   },
   forms: {
     title: "Forms",
-    about: "One line for each action and set of fields.",
-    items: grouped((row) => (row.via.startsWith("form") ? [formKey(row)] : [])),
+    about: "One line for each action, with the fields of all the forms that send to it.",
+    items: grouped((row) => (row.via.startsWith("form") ? [`${row.method} ${formAction(row)}`] : [])),
     draw: (items) => paged(items, ([, group]) => formLine(group)),
   },
   secrets: {
@@ -106,13 +106,9 @@ function formAction(row) {
   return row.endpoint ? row.origin + row.endpoint.template : row.url.split("?")[0];
 }
 
-function formKey(row) {
-  return [row.method, formAction(row), ...(row.details.parameters ?? [])].join("\n");
-}
-
 function formLine(group) {
   const [row] = group;
-  const names = row.details.parameters ?? [];
+  const names = [...new Set(group.flatMap((each) => each.details.parameters ?? []))];
   const kind = pageAt(row.source)?.details.forms?.find(({ fields }) => {
     const classified = Object.keys(fields ?? {});
     return classified.length && classified.every((name) => names.includes(name));

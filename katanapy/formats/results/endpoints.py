@@ -5,6 +5,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from katanapy.formats.results.parameters import parameter_names
+from katanapy.formats.results.stops import TOO_MANY_REQUESTS
 from katanapy.formats.results.stored import NOT_FOUND, StoredRecord
 from katanapy.formats.results.templates import Templates
 
@@ -57,7 +58,8 @@ class Inventory:
             else:
                 endpoint.parameters = names
         status = record.status
-        if status and status not in endpoint.statuses:
+        # A 429 says nothing about the endpoint.
+        if status not in (0, TOO_MANY_REQUESTS, *endpoint.statuses):
             if status < min(endpoint.statuses, default=status + 1):
                 endpoint.example = record.request.endpoint
             endpoint.statuses += (status,)

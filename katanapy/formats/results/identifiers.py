@@ -18,7 +18,7 @@ _PLAIN_ID = re.compile(
     re.IGNORECASE,
 )
 _NAMED_ID = re.compile(rf"([a-z]+[-_])(?:\d{{3,}}|{_UUID}|{_HEX})", re.IGNORECASE)
-_OPAQUE = re.compile(r"eyJ[\w-]+\.[\w.-]+|[\w.+-]+(?:@|%40)[\w-]+(?:\.[\w-]+)*\.[a-z]{3}")
+_OPAQUE = re.compile(r"eyJ[\w-]+\.[\w.-]+|[\w.+-]+(?:@|%40)[a-z][\w-]*(?:\.[\w-]+)*\.[a-z]{3}")
 _EXTENSION = re.compile(r"(?:\.(?:chunk|bundle|min))*\.[a-zA-Z][a-z0-9]{1,4}(?:\.map)?$")
 BUILT_FILE = re.compile(r"\.(?:[mc]?js|css|woff2?|wasm)(?:\.map)?$")
 _BUILD_HASH = re.compile(r"(?<![^._~-])(?:[\w-]{8}|[^\W_]{9,32})$")
@@ -28,6 +28,7 @@ _RUN = re.compile(r"[a-zA-Z0-9]{8,}")
 _LETTERS = re.compile(r"[A-Z]?[a-z]+")
 _WORD = re.compile(r"(?=...)[^aeiouy]{0,3}(?:[aeiouy]{1,2}[^aeiouy]{1,3})*[aeiouy]{0,2}", re.I)
 _VOWEL = re.compile(r"[aeiouy]", re.IGNORECASE)
+_STRAY_BRACES = str.maketrans({"{": "%7B", "}": "%7D"})
 _LONGEST_NAME = 256
 
 
@@ -38,8 +39,8 @@ def shape(segment: str) -> str:
     segment = segment.partition(";")[0]
     if segment.isalpha() and segment.islower():
         return segment
-    if "{" in segment:
-        return PLACEHOLDER.sub(VARIABLE, segment)
+    if "{" in segment or "}" in segment:
+        return VARIABLE.join(part.translate(_STRAY_BRACES) for part in PLACEHOLDER.split(segment))
     if MASK in segment or len(segment) > _LONGEST_NAME or _OPAQUE.fullmatch(segment):
         return VARIABLE
     ending = _EXTENSION.search(segment)

@@ -15,7 +15,7 @@ import msgspec
 from katanapy.errors import UsageError
 from katanapy.formats.results.katana import from_katana
 from katanapy.formats.results.lines import Lines
-from katanapy.formats.results.stops import Stops
+from katanapy.formats.results.stops import TOO_MANY_REQUESTS, Stops
 from katanapy.formats.results.stored import METHOD, StoredRecord
 from katanapy.formats.results.templates import Paths, is_content_link
 from katanapy.record import Outcome, Reason
@@ -81,7 +81,7 @@ class Results:
                 self._contacted.add(record.origin)
             if record.is_seed:
                 self.seeds[record.origin] = None
-            if not record.status:
+            if record.status in (0, TOO_MANY_REQUESTS):
                 self.stops.note(record)
             paths, path = self.paths[record.origin], record.path + record.route
             paths[path] = paths.get(path, True) and is_content_link(record.request)

@@ -13,6 +13,7 @@ from katanapy.scope.urls import split_url
 
 # The summary's `stop_reason` for a target that ran out of work.
 FINISHED = "Empty Queue"
+TOO_MANY_REQUESTS = 429
 _EVERYWHERE = ""
 _SITES_NAMED = 3
 _CAUSES: dict[str, str] = {
@@ -30,6 +31,8 @@ class TargetSummary(msgspec.Struct):
 class Stops:
     def __init__(self) -> None:
         self.summaries: list[TargetSummary] = []
+        # URLs whose requests failed, so that their links went unseen.
+        self.unanswered: set[str] = set()
         # By registrable domain, since a target takes in its subdomains.
         self._causes: dict[str, str] = {}
 
@@ -50,8 +53,12 @@ class Stops:
 
     def note(self, record: StoredRecord) -> None:
         """A file with no summary beside it shows a stop only in its unanswered records."""
+        if record.outcome == Outcome.FAILED:
+            self.unanswered.add(record.request.endpoint)
         if cause := _CAUSES.get(record.reason):
             self._causes.setdefault(_site(record.origin), cause)
+        elif record.status == TOO_MANY_REQUESTS:
+            self._causes.setdefault(_site(record.origin), "429 status code")
         elif record.is_seed and record.outcome == Outcome.FAILED:
             self._causes.setdefault(_site(record.origin), "a seed did not answer")
 
