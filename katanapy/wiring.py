@@ -17,6 +17,7 @@ def stages(options: Options) -> list[str]:
         ("stages.seeds:SubdomainProbes", options.subdomain_probes),
         ("stages.imported:ImportedSeeds", options.seed_from),
         ("stages.app_shell:AppShell", True),
+        ("stages.scripts:Scripts", options.js_crawl),
         ("stages.redirects:Redirects", True),
         ("stages.quotas:Lookalikes", options.ignore_query_params or options.filter_similar),
         ("stages.path_climb:PathClimb", options.path_climb),
