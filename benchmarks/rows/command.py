@@ -1,13 +1,13 @@
-"""Start-up of the command and the Python API, and the cost of `-pcs` as a site grows."""
+"""The command and the Python API: their start-up, and a whole site through each."""
 
 import sys
 from collections.abc import Iterator
+from functools import partial
 
-from benchmarks.bench import Bench, program
+from benchmarks.bench import DOCUMENTATION_SITES, Bench, program
 from benchmarks.generated import write_small_pages
 from benchmarks.measure import Row, measure
-
-SIMILAR_PAGES = 100_000
+from benchmarks.peers import beside_katana
 
 
 def rows(bench: Bench) -> Iterator[Row]:
@@ -18,17 +18,19 @@ def rows(bench: Bench) -> Iterator[Row]:
         yield Row("Three pages, the command", bench.median(lambda: measure(command)))
         script = [sys.executable, "-c", f"import katanapy; list(katanapy.crawl({served.url!r}))"]
         yield Row("Three pages, the Python API", bench.median(lambda: measure(script)))
-    yield from _similarity(bench)
+    yield from _whole_sites(bench)
 
 
-def _similarity(bench: Bench) -> Iterator[Row]:
-    """No two pages are alike, so every one of them goes into the index."""
-    with bench.nginx(write_small_pages(bench.new_path(), SIMILAR_PAGES)) as served:
-        for mode in ("simhash", "tfidf", "bm25"):
-            ours = bench.spider(served.url, pcs=True, pcsm=mode, trap_control=False)
-            times = [at for at, status, _ in served.take_log() if status == 200]
-            tenth = len(times) // 10
-            early = (times[2 * tenth] - times[tenth]) / tenth * 1000
-            late = (times[-1] - times[-tenth - 1]) / tenth * 1000
-            note = f"{early:.2f} ms a page in the second tenth, {late:.2f} in the last"
-            yield Row(f"`-pcsm {mode}`, {len(times):,} pages", ours, note=note)
+def _whole_sites(bench: Bench) -> Iterator[Row]:
+    with bench.nginx(DOCUMENTATION_SITES["Python docs"]) as served:
+        command = [program("katanapy"), "-u", served.url, "-d", 50, "-rl", 0, "-silent"]
+        call = f"katanapy.crawl({served.url!r}, depth=50, rate_limit=0)"
+        script = [sys.executable, "-c", f"import katanapy\nfor record in {call}: pass"]
+        for name, ours, flags in (
+            ("the command", command, ()),
+            ("the command with `-j` and bodies", [*command, "-j"], ("-j",)),
+            ("the Python API", script, ("-j",)),
+        ):
+            yield beside_katana(
+                bench, f"Python docs, {name}", served, partial(measure, ours), flags
+            )

@@ -4,7 +4,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator
 
-from katanapy.engine.standalone import KEPT_DAYS, StandaloneCrawl, runs_folder
+from katanapy.engine.standalone import StandaloneCrawl
 from katanapy.engine.target import StopReason
 from katanapy.options import Options
 from katanapy.record import Reason
@@ -103,8 +103,7 @@ def _where_it_is(crawl: StandaloneCrawl) -> Iterator[str]:
     if crawl.cut_short:
         yield f"The reader did not take every result; {crawl.run.folder.records_path} has them all"
     if crawl.is_unfinished:
-        expiry = f" (kept {KEPT_DAYS} days)" if crawl.kept.parent == runs_folder() else ""
-        yield f"To continue{expiry}: katanapy -resume {folder}"
+        yield f"To continue: katanapy -resume {folder}"
     else:
         yield f"Run folder: {folder}"
 

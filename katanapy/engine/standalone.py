@@ -5,7 +5,6 @@ import shutil
 import signal
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
     from katanapy.engine.item import Item
     from katanapy.engine.run import Run
 
-KEPT_DAYS = 30
 _BACKLOG_BYTES = 4 * 1024 * 1024
 # After Ctrl-C, all the time that a slow reader is given. The run folder has the rest.
 _PATIENCE_SECONDS = 0.7
@@ -163,8 +161,3 @@ class StandaloneCrawl:
             shutil.rmtree(folder, ignore_errors=True)
         else:
             self.kept = folder
-        for state in runs.glob("*/state.sqlite") if is_ours else ():
-            with suppress(OSError):
-                changed = max(path.stat().st_mtime for path in state.parent.iterdir())
-                if time.time() - changed > KEPT_DAYS * 86400:
-                    shutil.rmtree(state.parent)

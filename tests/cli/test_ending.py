@@ -108,16 +108,6 @@ def test_an_interrupted_run_is_written_and_can_be_resumed(stuck_site, own_home, 
     assert (stuck_site.paths.count("/"), kept_runs(own_home)) == (1, [])
 
 
-def test_old_run_folders_are_removed(serve, own_home):
-    for name, age in (("old", 0), ("recent", None)):
-        state = own_home / f".local/state/katanapy/runs/{name}/state.sqlite"
-        state.parent.mkdir(parents=True)
-        state.touch()
-        os.utime(state, None if age is None else (age, age))
-    crawled(serve({"/": "page"}))
-    assert [folder.name for folder in kept_runs(own_home)] == ["recent"]
-
-
 @pytest.mark.parametrize("no_color", ["", "1"])
 def test_a_terminal_gets_progress_and_colour(serve, no_color):
     site = serve({"/": links("/slow"), "/slow": Reply("late", delay=0.7)})
