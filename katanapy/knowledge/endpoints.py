@@ -4,6 +4,7 @@ import re
 from typing import Any
 from urllib.parse import parse_qsl
 
+from katanapy.link import PLACEHOLDER
 from katanapy.record import Record, RequestInfo
 
 _WRITES = ("POST", "PUT", "PATCH", "DELETE")
@@ -11,8 +12,11 @@ _API_PATH = re.compile(r"/(?:api|v\d+|rest|rpc|\.well-known|oauth)/|/jsonrpc|/op
 _DATA_TYPE = re.compile(r"application/(?:[\w.-]+\+)?json|application/xml")
 _FORM_TYPES = ("application/x-www-form-urlencoded", "multipart/form-data")
 # `request.tag` of an operation in an API description, and of a request that a script makes.
-_DESCRIBED = {"openapi": "rest", "graphql": "graphql", "wsdl": "soap"}
-_SCRIPTED = re.compile(r"xhr|fetch|ajax|axios|htmx|xmlhttprequest|jquery", re.IGNORECASE)
+_DESCRIBED = {"openapi": "rest", "wsdl": "soap"}
+_SCRIPTED = re.compile(r"xhr|fetch|client|jquery|htmx")
+_GRAPHQL_BODY = re.compile(
+    r'"operationName":|"query": ?"(?:\s|\\n)*(?:query\b[^"]{0,500}\{|mutation\b|subscription\b|\{)'
+)
 _KEY_HEADER = re.compile(r"(?:x-)?(?:api-?key|(?:auth|access|api)-token)")
 _SCHEME = re.compile(r"([a-z][\w-]{1,30})(?: |$)")
 
@@ -31,7 +35,8 @@ def describe_endpoint(record: Record) -> dict[str, Any] | None:
     kind = _api_class(record, path, sent, types)
     if kind is None:
         return None
-    names = [name for name, _ in parse_qsl(query, keep_blank_values=True)]
+    names = [slot[1:-1] for slot in PLACEHOLDER.findall(address)]
+    names += [name for name, _ in parse_qsl(query, keep_blank_values=True)]
     described = {
         "class": kind,
         "method": request.method,
@@ -53,6 +58,10 @@ def _api_class(record: Record, path: str, sent: dict[str, str], types: list[str]
         "application/graphql" in each for each in types
     ):
         return "graphql"
+    if _GRAPHQL_BODY.search(request.body[:2000]):
+        return "graphql"
+    if request.endpoint.startswith("ws") or request.attribute == "sourcemap":
+        return None
     if request.tag in _DESCRIBED and request.attribute == "operation":
         return _DESCRIBED[request.tag]
     writes, is_api_path = request.method in _WRITES, _API_PATH.search(path)

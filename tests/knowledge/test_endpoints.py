@@ -44,6 +44,25 @@ def test_class(line, sent, received, expected):
     assert describe(line, sent, received).get("class") == expected
 
 
+@pytest.mark.parametrize(
+    ("line", "details", "expected"),
+    [
+        ("POST /q", {"body": '{"query": "query Me { me { id } }"}'}, "graphql"),
+        ("POST /q", {"body": '{"query": "query plans"}'}, "xhr"),
+        ("GET /pets/{id}", {"tag": "openapi", "attribute": "operation"}, "rest"),
+        ("GET /users/{id}", {"tag": "js", "attribute": "client"}, "xhr"),
+        ("GET /go/{id}", {"tag": "js", "attribute": "location"}, None),
+        ("GET /api/map", {"tag": "js", "attribute": "sourcemap"}, None),
+    ],
+)
+def test_an_unsent_request_goes_by_how_it_was_found(line, details, expected):
+    assert describe(line, **details).get("class") == expected
+
+
+def test_placeholders_are_parameters():
+    assert describe("GET /api/users/{id}?full=1")["params"] == ["id", "full"]
+
+
 def test_the_whole_description():
     assert describe("POST /api/a?x=1&y&x=2#/top", JSON, parameters=["y", "name"]) == {
         "class": "rest",
