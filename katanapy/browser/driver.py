@@ -5,6 +5,7 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import count
 from time import monotonic
 
 import msgspec
@@ -28,8 +29,8 @@ from katanapy.scope.urls import split_url
 
 WAITS = ("wait", "idle")
 _MOST_FRAMES = 20
-# With no request open, a page that still says it is busy is believed for this long.
-_LOCAL_SECONDS = 3.0
+# With no request open, a page that still says it is busy is believed this many times.
+_MOST_QUIET_TURNS = 8
 _CLOSED_ROOT = re.compile(rb"(?i)(<template\s[^<>]*shadowrootmode=[\"']?)closed")
 
 
@@ -164,14 +165,15 @@ class Driver:
 
     async def settle(self, *, waiting: str = "", horizon: float = 0, patient: bool = True) -> None:
         """Wait for what is really pending, fire the timers that are due, and look."""
-        traffic, started = self._traffic, monotonic()
-        limit, quiet_since = started + 2 * self._options.timeout, started
+        traffic, limit = self._traffic, monotonic() + 2 * self._options.timeout
+        quiet_turns = 0
         details = {"horizon": 1000 * max(horizon, self._options.time_stable), "waiting": waiting}
-        while True:
+        for turn in count():
             if patient:
                 await traffic.idle()
             events, navigations, frames = traffic.events, traffic.navigations, self._live_frames()
-            is_last = monotonic() > min(limit, quiet_since + _LOCAL_SECONDS) or not patient
+            is_overdue = turn > _MOST_QUIET_TURNS and monotonic() > limit
+            is_last = is_overdue or quiet_turns >= _MOST_QUIET_TURNS or not patient
             asked = details | {"ignoredRequests": traffic.ignored_requests, "last": is_last}
             answers = await asyncio.gather(
                 *(self._settle_frame(frame, patient=patient, **asked) for frame in frames)
@@ -182,9 +184,10 @@ class Driver:
             await self._take(frames, views)
             is_calm = all(answer is None or answer.view for answer in answers) and any(views[:1])
             if traffic.events != events or frames != self._live_frames():
-                quiet_since = monotonic()
+                quiet_turns = 0
             elif is_calm:
                 break
+            quiet_turns += 1
             if is_last:
                 break
         await self._read_sidelines()

@@ -1,10 +1,13 @@
 """What a browser finds on one page, gathered for that page's visit."""
 
+import asyncio
+
 from msgspec.structs import replace
 from scrapy.http import Response
 
 from katanapy.browser.requests import ASSETS, TAG
 from katanapy.browser.scripted import runs_code
+from katanapy.browser.tasks import Tasks
 from katanapy.engine.crawl import Crawl
 from katanapy.engine.records import header_pairs, read_document
 from katanapy.engine.visit import Visit
@@ -19,6 +22,7 @@ from katanapy.record import Reason, Record, RequestInfo
 from katanapy.scope.writes import READ_METHODS
 
 _LISTED_KINDS = ("xhr", "fetch", "eventsource", "ping", "websocket")
+_READ_AT_ONCE_BYTES = 256 * 1024
 # Past this much body on one page, further answers are left for the frontier to fetch again.
 _MOST_KEPT_BYTES = 64 * 1024 * 1024
 
@@ -31,6 +35,7 @@ class Findings:
         self._companions: dict[int, Visit] = {}
         self._requests: dict[int, RequestInfo] = {}
         self._kept_bytes = 0
+        self._reading = Tasks()
         # How many links rendered markup has added.
         self.shown_links = 0
         # The keys of all that turned up since this was last emptied, new or not.
@@ -113,21 +118,30 @@ class Findings:
         response.captchas += [kind for kind in rendered.captchas if kind not in response.captchas]
 
     async def fetched(self, entry: Entry, response: Response) -> None:
-        key, link, crawl = entry.key, entry.link, self._crawl
+        crawl = self._crawl
         document, text = read_document(entry, response)
         sent = header_pairs(response.request.headers) if response.request else []
         record = crawl.records.fetched(entry, sent, document, text, len(response.body))
         record.truncated = TRUNCATED in response.flags
         self._list(entry, record)
-        companion = await crawl.read(entry, record, document)
         self._kept_bytes += len(document.body)
+        if entry.link.attribute in ASSETS or len(document.body) > _READ_AT_ONCE_BYTES:
+            # Reading a bundle takes seconds, for which the page must not wait.
+            self._companions.setdefault(entry.key, Visit(entry, record))
+            self._reading.start(self._read(entry, record, document))
+        else:
+            await self._read(entry, record, document)
+
+    async def _read(self, entry: Entry, record: Record, document: Document) -> None:
+        key, link = entry.key, entry.link
+        companion = await self._crawl.read(entry, record, document)
         is_html = companion.analysis is not None and companion.analysis.syntax == Syntax.HTML
         if entry.external or (is_html and link.attribute in ASSETS):
             # An application's shell, in place of a script that it does not have.
             companion.links = [found for found in companion.links if found.tag == "header"]
         for found in companion.links:
             found.free |= found.attribute == "location"
-        is_page = is_html and response.status < 300 and runs_code(document.body)
+        is_page = is_html and document.status < 300 and runs_code(document.body)
         is_linked = key in self._links and self._links[key].tag == "a"
         if link.method == "GET" and (
             (is_page and link.attribute not in ASSETS)
@@ -135,6 +149,7 @@ class Findings:
             or self._kept_bytes > _MOST_KEPT_BYTES
         ):
             # A page in its own right, which the crawl must visit and not only record.
+            self._companions.pop(key, None)
             self.add(link)
         elif key not in self._companions or not self._companions[key].document:
             self._companions[key] = companion
@@ -162,7 +177,11 @@ class Findings:
         if entry.key not in self._companions and entry.link.method == "GET":
             self._links.setdefault(entry.key, entry.link)
 
+    async def read_all(self) -> None:
+        await asyncio.gather(*self._reading.running)
+
     def finish(self) -> None:
+        self._reading.cancel()
         visit = self.visit
         # A write that was only read out of a script says less than the one that the page made.
         made = {

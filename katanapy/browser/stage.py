@@ -78,11 +78,12 @@ class Headless(Stage):
             try:
                 async with self._pool.seat() as seat:
                     await Explorer(self._shared, seat, findings, tally).explore()
-                return
+                break
             except PageError as error:
                 if is_last_try or not isinstance(error, PageCrashed):
                     self._fail(visit, error)
-                    return
+                    break
+        await findings.read_all()
 
     def _fail(self, visit: Visit, error: PageError) -> None:
         record = visit.record

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import cache
@@ -39,6 +40,12 @@ _COMMAND = "([name, text]) => window[Symbol.for('katanapy')]?.(name, text)"
 _MOST_LOADS = 60
 # On a busy machine a healthy page can be slow to get its turn.
 _LEAST_PATIENCE = 5.0
+_MOST_SLOWDOWN = 4
+
+
+def _slowdown() -> float:
+    load = os.getloadavg()[0] if hasattr(os, "getloadavg") else 0
+    return min(max(load / (os.cpu_count() or 1) / 2, 1), _MOST_SLOWDOWN)
 
 
 @cache
@@ -112,13 +119,13 @@ class Tab:
 
     async def guarded(self, work: Awaitable[T]) -> T:
         """Wait for something that the page must do, and name the way in which it fails."""
-        seconds = max(self._run.options.timeout, _LEAST_PATIENCE)
+        seconds = max(self._run.options.timeout, _LEAST_PATIENCE) * _slowdown()
         try:
             async with asyncio.timeout(seconds):
                 return await work
         except TimeoutError:
             self.is_spent = True
-            raise PageHung(f"the page did not respond for {seconds:g} s") from None
+            raise PageHung(f"the page did not respond for {seconds:.0f} s") from None
         except PlaywrightError as error:
             cause = error.message.splitlines()[0]
             if self.is_spent or "crashed" in cause or "has been closed" in cause:
