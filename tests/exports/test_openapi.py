@@ -18,8 +18,9 @@ def test_parameters_bodies_and_responses_are_inferred(saved, export):
         record("/users", method="POST", body='{"name":"a","age":3}', reason="write"),
         record("/login", method="POST", body="user=a&password=hunter2", reason="write"),
         record("/users/{userId}", method="DELETE", reason="unsafe"),
-        record("https://api.site.test/health"),
+        record("https://api.site.test/health", guess=True, reason="max_crawl_depth_reached"),
         *(record("/dead", 404), record("/app.js"), record("/#/route", reason="client_route")),
+        record("/shell", guess=True, duplicate_of=f"{SITE}/"),
         record("https://ads.test/x", reason="out_of_scope"),
     )
     text = export(path, "openapi")
@@ -28,6 +29,7 @@ def test_parameters_bodies_and_responses_are_inferred(saved, export):
     paths = document["paths"]
     assert list(paths) == ["/", "/health", "/login", "/users", "/users/{userId}"]
     assert paths["/health"]["get"]["servers"] == [{"url": "https://api.site.test"}]
+    assert paths["/health"]["get"]["x-guess"]
     user = paths["/users/{userId}"]
     assert [(p["name"], p["in"], p["schema"]) for p in user["get"]["parameters"]] == [
         ("userId", "path", {"type": "integer", "examples": [1]}),

@@ -21,6 +21,7 @@ KATANA = [
             "headers": {"content_type": "text/html", "set_cookie": "a=s3cret; Path=/;b=s3cret"},
             "forms": [
                 {"method": "POST", "action": f"{SITE}/login", "parameters": ["user"]},
+                {"method": "POST", "action": f"{SITE}/account/signout"},
                 {"method": "POST", "action": "https://pay.test/", "parameters": ["card"]},
             ],
             "xhr_requests": [{"method": "GET", "endpoint": f"{SITE}/api/7?full=1"}],
@@ -112,10 +113,14 @@ def test_bad_usage(saved, command, tmp_path):
         assert (done.status, cause in done.err) == (2, True), done.err
 
 
+def containers(inner):
+    return st.lists(inner, max_size=3) | st.dictionaries(TEXT, inner, max_size=3)
+
+
 TEXT = st.text('/{}[]?&=#%;1a."<\r\n é', max_size=12)
 JSON = st.recursive(
     st.none() | st.integers(-9, 9) | TEXT,
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXT, inner, max_size=3),
+    containers,
     max_leaves=6,
 ).map(json.dumps)
 ANY_RECORD = st.builds(

@@ -130,6 +130,12 @@ def test_the_site_is_that_of_the_pages_that_were_opened(seeds_of, encoding):
     [
         (har(("https://site.test/", PAGE), ("https://sso.test/", PAGE)), "several sites"),
         (har(("https://site.test/", {}), ("https://cdn.test/", {})), "several sites"),
+        (
+            har(
+                ("https://api.test/", {"Referer": "https://a.test/"}), ("https://help.test/", PAGE)
+            ),
+            "several sites",
+        ),
         (har(("data:,", {})), "no http"),
         (har(("https://site.test/", {}))[:-9], "truncated"),
         ('{"openapi": "3.0.0", "paths": {"/a": {"get": {}}}}', "names no server"),

@@ -42,6 +42,8 @@ class Operation(msgspec.Struct, gc=False):
     uploads: frozenset[str] = frozenset()
     names: tuple[str, ...] = ()
     is_destructive: bool = False
+    # Only text that looks like a URL names it, and the server was not asked.
+    is_guess: bool = True
 
     @property
     def is_missing(self) -> bool:
@@ -54,6 +56,7 @@ class Operation(msgspec.Struct, gc=False):
         if request.operation and request.operation not in self.names:
             self.names += (request.operation,)
         self.is_destructive = self.is_destructive or record.is_destructive
+        self.is_guess = self.is_guess and record.guess and not record.status
         if "{" in template:
             for name, value in path_values(template, record.path):
                 self._note("path", name, unquote(value))
@@ -99,6 +102,8 @@ class Operation(msgspec.Struct, gc=False):
         described["responses"] = self._responses() or {"default": {"description": "Not seen"}}
         if self.is_destructive:
             described["x-destructive"] = True
+        if self.is_guess:
+            described["x-guess"] = True
         return described
 
     def _request_content(self) -> dict[str, Any]:

@@ -10,6 +10,7 @@ function showDetail(row) {
     ["Title", row.title],
     ["Not requested", row.result === "unsent" && `${reason}. ${meaning}`],
     ["Cause", details.error],
+    ["Family", details.family && el("span.url", shortUrl(details.family))],
     ["Endpoint", row.endpoint && el("span.url", template(row.endpoint.template), " ", row.endpoint.operation)],
     ["Parameters", details.parameters?.length && chips(details.parameters, 200)],
     ["Size", row.size && fileSize(row.size)],
@@ -48,5 +49,6 @@ function pathStep(step) {
 }
 
 function howFound(row) {
-  return [row.via ? `found in ${row.via}` : "seed", row.title].filter(Boolean).join(" · ");
+  const verb = row.details.guess ? "guessed from" : "found in";
+  return [row.via ? `${verb} ${row.via}` : "seed", row.title].filter(Boolean).join(" · ");
 }

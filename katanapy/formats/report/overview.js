@@ -15,7 +15,7 @@ function overview() {
       tile.href = `#${name}`;
       return tile;
     })),
-    resultsCard(own),
+    resultsCard(viewItems("urls")),
     el(".cards",
       card("Worth a look", "", highlights(own)),
       card("Left out, and why", "left-out", ranking(viewItems("left-out"), (reason) => reasonOf(reason)[0])),

@@ -101,8 +101,10 @@ def _details(record: StoredRecord, response: StoredResponse) -> dict[str, Any]:
     """What few records have."""
     request = record.request
     details = dict(_knowledge(response.knowledgebase or record.knowledgebase))
-    if record.outcome == Outcome.FAILED or record.reason == Reason.TRAP:
+    if record.outcome == Outcome.FAILED:
         details["error"] = record.error[:_LONGEST_TEXT]
+    elif record.reason == Reason.TRAP:
+        details["family"] = record.error.removeprefix("trap: ")[:_LONGEST_TEXT]
     if request.tag == "form" or request.body:
         details["parameters"] = list({p.name: None for p in parameters(record)})
     if request.custom_fields:
@@ -112,6 +114,8 @@ def _details(record: StoredRecord, response: StoredResponse) -> dict[str, Any]:
         }
     if earlier := record.duplicate_of or record.similar_to:
         details["equal" if record.duplicate_of else "similar"] = earlier
+    if record.guess:
+        details["guess"] = True
     if record.is_asset:
         details["asset"] = True
     if record.is_wrong_guess:

@@ -2,6 +2,7 @@
 
 // Folders share the room of their parent, and those that are left with any start open.
 const OPEN_LINES = 40;
+const FEW = 15;
 
 function siteTree(shown) {
   const sites = [...groupBy(shown, (row) => [row.origin])];
@@ -17,7 +18,7 @@ function folder(name, group, start, room) {
   }
   if (children.length === 1 && !children[0][0] && name.endsWith("/")) return page(name, group, start - name.length);
   const line = [el("span.grow.url", name), el("span.count", number(group.length))];
-  return expander(line, () => branches(children, start, room), room >= 1);
+  return expander(line, () => branches(children, start, room), room >= 1 && (children.length <= FEW || room === OPEN_LINES));
 }
 
 function branches(children, start, room) {

@@ -23,8 +23,8 @@ const VIEWS = new Map(Object.entries({
   },
   urls: {
     title: "URLs",
-    about: "Every request in scope, in the order of the crawl. Choose one to see the links that led to it.",
-    items: (shown) => shown.filter((row) => row.endpoint),
+    about: "Every request that was sent or is in scope, in the order of the crawl. Choose one to see the links that led to it.",
+    items: (shown) => shown.filter((row) => row.endpoint || row.result !== "unsent"),
     draw: requestList,
   },
   forms: {
@@ -96,6 +96,7 @@ function endpointLine([endpoint, group]) {
     methodLabel(endpoint.method),
     el("span.grow", el("span.url", template(shortUrl(endpoint.origin + endpoint.template))),
       endpoint.operation && el("span.muted", " ", endpoint.operation), names.length > 0 && chips(names, 8)),
+    group.every((row) => row.details.guess && !row.status) && el("span.note", "weak guess"),
     el("span.results", resultBadges(group)),
     el("span.count", counted(group.length, "URL")),
   ];

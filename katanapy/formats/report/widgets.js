@@ -97,7 +97,7 @@ function requestLine(row, note = row.title) {
     el("span.grow.url", shortUrl(row.url)), el("span.note", note), el("span.results", resultBadge(row)));
 }
 
-const requestList = (group) => paged(group, (row) => requestLine(row, row.details.error ?? row.title));
+const requestList = (group) => paged(group, (row) => requestLine(row, row.details.error ?? shortUrl(row.details.family ?? row.title)));
 
 function groupLine(label, group, ...notes) {
   const line = [el("span.grow", label), notes, el("span.count", counted(group.length, "URL"))];

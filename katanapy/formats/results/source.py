@@ -119,6 +119,8 @@ def _split_endpoint(record: StoredRecord) -> None:
     url = request.endpoint
     if record.from_katana or " " in url or not url.isprintable() or not _URL.fullmatch(url):
         url = request.endpoint = _as_a_browser_spells(url) or url
+    if record.from_katana and request.source:
+        request.source = _as_a_browser_spells(request.source) or request.source
     if request.method != "GET":
         request.method = request.method.upper() or "GET"
     parts = _URL.fullmatch(url)

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
-from katanapy.record import Outcome, Reason
+from katanapy.record import Reason
 from katanapy.scope.paths import KNOWN_FILE_TAG, MEDIA_EXTENSIONS
 from katanapy.scope.unsafe import is_unsafe
 from katanapy.scope.writes import READ_METHODS
@@ -129,13 +129,14 @@ class StoredRecord(Struct, gc=False):
         """Also if it was sent, as Katana and `allow_destructive` do."""
         if self.reason == Reason.UNSAFE or self.request.method not in (*READ_METHODS, "POST"):
             return True
-        return self.outcome != Outcome.SKIPPED and is_unsafe(self.request.endpoint)
+        return is_unsafe(self.request.endpoint)
 
     @property
     def is_wrong_guess(self) -> bool:
         """Nothing linked it, and the server does not know it."""
         unlinked = self.guess or self.request.tag == KNOWN_FILE_TAG
-        return unlinked and self.status in NOT_FOUND
+        # A single-page application answers every path with its shell.
+        return unlinked and (self.status in NOT_FOUND or self.duplicate_of == f"{self.origin}/")
 
     @property
     def _extension(self) -> str:

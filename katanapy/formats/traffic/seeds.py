@@ -85,11 +85,16 @@ class SeedFile:
         return None
 
     def _take(self, requests: Iterable[Recorded], kind: str) -> None:
+        has_opened = False
         for recorded in requests:
             if link := as_link(recorded, kind):
                 self._links.setdefault(link.key(), link)
                 if link.method == "GET" and _opens_a_page(recorded.headers):
                     self._pages.append(link)
+                    has_opened = True
+                elif not has_opened and (referer := recorded.headers.get("referer")):
+                    # The recording began on a page that was already open.
+                    self._pages += filter(None, [as_link(Recorded("GET", referer, {}, ""), kind)])
         if not self._links:
             raise UsageError(f"{self._path}: holds no http(s) requests")
 
