@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from katanapy.forms.model import Control, Form
 from katanapy.forms.submission import fill, submit
 from katanapy.forms.values import Field
+from katanapy.knowledge.forms import classify_form
 from katanapy.link import Link
 from katanapy.login.signs import speaks_of_login
 from katanapy.login.visitor import Sight
@@ -83,13 +84,23 @@ def _read(page: Sight, form: Form) -> LoginForm | None:
     named = [field for field in texts if _USER.search(f"{field.name} {field.get('autocomplete')}")]
     user = next(iter(named or texts), None)
     found = LoginForm(page, form, user, next(iter(passwords), None))
-    button = found.button.label if found.button else ""
-    if _OTHER_PURPOSE.search(found.purpose) and not speaks_of_login(button):
-        return None
-    if passwords:
-        return found
     asks_who = len(texts) == 1 and bool(named) and speaks_of_login(f"{found.purpose} {page.url}")
-    return found if asks_who else None
+    return found if (passwords or asks_who) and not _serves_another_purpose(found) else None
+
+
+def _serves_another_purpose(found: LoginForm) -> bool:
+    """A name sent to the wrong form opens an account, or mails somebody a new password."""
+    button = found.button.label if found.button else ""
+    if speaks_of_login(button):
+        return False
+    if _OTHER_PURPOSE.search(button):
+        return True
+    kind = classify_form(found.form.node).type
+    if _OTHER_PURPOSE.search(found.purpose):
+        return kind != "login" or found.password is None
+    return kind in ("registration", "password/login recovery") and not speaks_of_login(
+        found.purpose
+    )
 
 
 def _is_hidden(field: Control) -> bool:

@@ -64,7 +64,7 @@ class Watch:
         if response.status in REDIRECTS:
             location = (response.headers.get("Location") or b"").decode(errors="replace")
             url = resolve(can_ada.parse(response.url), location)
-            return url is not None and (bool(self.check) or self._is_way_in(url, response.url))
+            return url is not None and (bool(self.check) or self._is_way_in(url))
         if response.status in _REFUSALS:
             return True
         if "html" not in content_type:
@@ -76,14 +76,13 @@ class Watch:
             return mentions_login(body) or asks_for_password(body)
         return asks_for_password(body)
 
-    def _is_way_in(self, url: str, asked: str) -> bool:
-        path, asked_path = split_url(url).path, split_url(asked).path
+    def _is_way_in(self, url: str) -> bool:
+        path = split_url(url).path
         if self.login_page and path == split_url(self.login_page).path:
             return True
         folder, _, name = path.rpartition("/")
-        is_front_page = name.partition(".")[0] in ("", "index") and asked_path.startswith(
-            folder + "/"
-        )
+        is_index = name.partition(".")[0] in ("", "index")
+        is_front_page = is_index and self._visitor.seed.path.startswith(f"{folder}/")
         return is_front_page or is_login_address(url)
 
     async def loss(self) -> str:

@@ -39,7 +39,7 @@ class Traps(Stage):
         link, families = entry.link, self._families[entry.target]
         if is_plain(link.url) and not (link.guess or families.is_barren(entry.source)):
             return None
-        if not _is_judged(link) or self._decide(entry):
+        if not (_is_judged(link) or link.control) or self._decide(entry):
             return None
         return self._decide_later(entry)
 

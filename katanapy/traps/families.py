@@ -1,6 +1,6 @@
 """The evidence about one target's families of URLs, and the verdicts that follow from it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -74,12 +74,15 @@ class Families:
         self._additions: dict[str, str] = {}
         # Hashes of the URLs of pages that showed nothing new.
         self._barren: set[int] = set()
+        self._forms: Counter[int] = Counter()
         self.pages_noted = 0
 
     def is_barren(self, url: str) -> bool:
         return hash(url) in self._barren
 
     def judge(self, link: Link, source: str, *, may_wait: bool) -> Verdict:
+        if link.method != "GET":
+            return self._judge_form(link, source)
         url, shape = link.url, shape_of(link.url)
         if self.is_barren(source) and echoes(url, source):
             return Verdict(f"{url.partition('?')[0]}?<its own query, repeated>")
@@ -100,6 +103,13 @@ class Families:
         self._passing.ask(shape)
         return Verdict(families=tuple(families.values()))
 
+    def _judge_form(self, link: Link, source: str) -> Verdict:
+        """A form that posts to its own page is a new request under each of the page's URLs."""
+        shape = shape_of(link.url)
+        self._forms[key := hash((shape.route, link.identity))] += 1
+        is_spent = self._forms[key] > SIDE_VIEW_PATIENCE and self.is_barren(source)
+        return Verdict(f"{link.method} {shape.route}" if is_spent else "")
+
     def note_page(self, link: Link, source: str, sketch: Sketch, new_links: Iterable[str]) -> None:
         """`new_links` is only read if the page's text has nothing new."""
         shape = shape_of(link.url)
@@ -109,10 +119,11 @@ class Families:
     def note_content(self, link: Link, source: str, content: int, new_links: Iterable[str]) -> None:
         """For what has no sketch, and is only known to be the same as something or not."""
         is_new = self._novelty.is_new_content(content)
-        if not is_plain(link.url):
+        if is_plain(link.url) or not shape_of(link.url).can_be_cut:
+            if is_new and not (_is_incidental(link) or self.is_barren(source)):
+                return
+        else:
             self._passing.note(shape_of(link.url), content)
-        elif is_new and not (link.guess or self.is_barren(source)):
-            return
         self._note(link, source, new_links, is_new=is_new)
 
     def _note(self, link: Link, source: str, new_links: Iterable[str], *, is_new: bool) -> None:

@@ -60,6 +60,11 @@ class Shape(NamedTuple):
     # It is one thing, by its number or name, and is never cut as one of a family.
     is_thing: bool
 
+    @property
+    def can_be_cut(self) -> bool:
+        """Without parameters, a URL that is not plain has a date or repeats a folder."""
+        return bool(self.passing) or not (self.is_thing and self.parameters)
+
     def pattern(self, parameters: tuple[Parameter, ...]) -> str:
         names = "&".join(f"{name}=*" for name in sorted({name for name, _ in parameters}))
         return f"{self.route}{'&' if '?' in self.route else '?'}{names}" if names else self.route

@@ -11,7 +11,7 @@ from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
 from katanapy.options import Options
-from katanapy.traps.shapes import is_plain, leads_to_side_view
+from katanapy.traps.shapes import is_plain, leads_to_side_view, shape_of
 
 if TYPE_CHECKING:
     from katanapy.extract.page import Page
@@ -65,7 +65,7 @@ def _inspect(page: "Page") -> None:
 def _is_worth_it(page: "Page") -> bool:
     """A page that cannot be cut matters only as what its side views are compared with."""
     url = page.document.link.url
-    if not is_plain(url):
+    if not is_plain(url) and shape_of(url).can_be_cut:
         return True
     site = url[: url.find("/", 8) + 1]
     return any(leads_to_side_view(link.url) and link.url.startswith(site) for link in page.links)

@@ -169,6 +169,14 @@ def test_side_views_are_sampled_and_each_kind_is_seen(serve, crawl):
     assert 62 < len(site.paths) < 80
 
 
+def test_one_form_is_not_sent_from_every_view_of_its_page(serve, crawl):
+    views = links(*(f"/list?show=all&{name}=1" for name in "bcdefghijk"))
+    site = serve({"/list": f"<form method=post><input name=note></form>{views}"})
+    result = crawl(f"{site.url}/list", automatic_form_fill=True)
+    assert 2 <= [request.method for request in site.received].count("POST") <= 5
+    assert result.summary["traps"][0]["pattern"] == f"POST {site.url}/list?show=all"
+
+
 def test_a_bad_moment_is_no_evidence(serve, crawl):
     calls = count()
 
