@@ -31,6 +31,7 @@ from katanapy.extract.javascript.vocabulary import is_path
 
 _MAX_DEPTH = 90
 _MAX_CALL_DEPTH = 6
+_STEPS_IN_CALL, _STEPS_OUTSIDE = 40, 10
 _MAX_TEXT = 20_000
 # Bytes of source. The result of a longer function counts as unknown, unless it runs in place.
 _LARGEST_FOLDED = 1500
@@ -127,7 +128,15 @@ class Evaluator:
         return distinct(results)
 
     def truth(self, term: Term, frame: Frame) -> bool | None:
-        truths = {truth_of(value) for value in self.values(term, frame)}
+        """None if it may go either way. Few conditions can be decided, so little is spent."""
+        allowed = min(self.steps_left, _STEPS_IN_CALL if frame.parent else _STEPS_OUTSIDE)
+        saved, self.steps_left = self.steps_left - allowed, allowed
+        try:
+            truths = {truth_of(value) for value in self.values(term, frame)}
+        except OutOfSteps:
+            truths = set()
+        finally:
+            self.steps_left += saved
         return truths.pop() if len(truths) == 1 else None
 
     def thunks(self, terms: Sequence[Term], frame: Frame) -> list[Thunk]:

@@ -21,10 +21,12 @@ from katanapy.extract.javascript.vocabulary import is_base_name
 # Webpack's `require.d(exports, ...)`, Turbopack's `context.s([...])`, and CommonJS.
 _MODULE_MARK = re.compile(rb"\.(?:d\([\w$]+, ?[{\"\[]|s\(\[|exports ?=)")
 _ES_MODULE_FLAG = re.compile(rb'"__esModule", ?\{')
-# Reversed, so that the scan jumps from one `:` or `=` to the next.
-_SETTING_END = re.compile(
-    rb"[:=](?<![=>][:=]) ?[\"']?(?i:lru|iru|htap|xiferp|toor|esab|tsoh|tniopdne|nigiro|ipa)[\w$]*+"
-)
+# One pattern for each last word of a name, since a scan for fixed text is many times faster.
+_SETTING_ENDS = [
+    re.compile(word + rb"""()["']? ?(?::|=(?![=>]))""")
+    for word in (b"url", b"uri", b"path", b"prefix", b"root", b"base", b"host", b"endpoint", b"api")
+]
+_NAME_BEFORE = re.compile(rb"[\w$]*")
 _WINDOWS = (b"window", b"self", b"globalThis")
 _CLIENT_KEYS = ("baseURL", "baseUrl", "prefixUrl", "BASE")
 # Bytes of source. An export this small may be a constant, or pass a URL on.
@@ -54,9 +56,7 @@ class Exports:
         self._modules()
 
     def _matters(self, node: Node) -> bool:
-        return self.holds_landmark(*node.byte_range)
-
-    def holds_landmark(self, start: int, end: int) -> bool:
+        start, end = node.byte_range
         first = bisect_left(self._landmarks, start)
         return first < len(self._landmarks) and self._landmarks[first] < end
 
@@ -175,18 +175,26 @@ class Exports:
         return self._lowering.variables.final(exports) if exports else UNKNOWN
 
 
+def _is_default(holder: Node) -> bool:
+    """Whether it is like `axios.defaults.baseURL = ...` or `OpenAPI.BASE = ...`."""
+    target = part_of(holder) if holder.type == "assignment_expression" else None
+    return bool(target and re.search(rb"defaults\.\w+$|\.BASE$", target.text or b""))
+
+
 def _size(node: Node) -> int:
     return node.end_byte - node.start_byte
 
 
 def setting_positions(source: bytes) -> list[tuple[int, str]]:
     """Where something is given a name such as `apiUrl` or `BASE_PATH`."""
-    found = []
-    for match in _SETTING_END.finditer(source[::-1]):
-        name = match[0][::-1].rstrip(b":= \"'").decode()
-        if is_base_name(name):
-            found.append((len(source) - match.start() - 1, name))
-    return found[::-1][:_MOST_SETTINGS]
+    found, lowered = {}, source.lower()
+    for pattern in _SETTING_ENDS:
+        for match in pattern.finditer(lowered):
+            start = _NAME_BEFORE.match(source[max(0, match.start() - 60) : match.start()][::-1])
+            name = source[match.start() - (start.end() if start else 0) : match.end(1)].decode()
+            if is_base_name(name):
+                found[match.end() - 1] = name
+    return sorted(found.items())[:_MOST_SETTINGS]
 
 
 def settings(lowering: Lowering, positions: list[tuple[int, str]]) -> Iterator[Setting]:
@@ -197,5 +205,5 @@ def settings(lowering: Lowering, positions: list[tuple[int, str]]) -> Iterator[S
         holder = path[-2]
         value = holder.child_by_field_name("value") or holder.child_by_field_name("right")
         if value and not holder.type.endswith("pattern"):
-            is_configuration = path[-4].type == "arguments" or holder.type[0] == "a"
+            is_configuration = path[-4].type == "arguments" or _is_default(holder)
             yield Setting(name, lowering.lazy(value), is_configuration and name in _CLIENT_KEYS)

@@ -27,6 +27,11 @@ from katanapy.extract.javascript.vocabulary import is_base_name, looks_like_api,
 from katanapy.link import PLACEHOLDER, Link
 
 _CLIENT = CLIENT[1:-1]
+# The weight of a value in a JSON document, against one for each mention in code.
+_CONFIGURED = 1000
+_INNER_HOLE = re.compile(r"(?<=.)\x02([^\x03]*)\x03(?=/)")
+# So many things are called this that a value under such a name must itself look like an API's.
+_COMMON_NAMES = ("base", "baseurl", "baseuri", "basepath", "rooturl", "rootpath", "serverurl")
 _WEAK_KINDS = ("string", "comment")
 
 
@@ -63,6 +68,8 @@ class Linker:
         )
         self._modules = [Module(source.unit, source.place.script) for source in sources]
         self._evaluator = Evaluator(Program(self._modules))
+        # Scripts that hold the SDK of another service, whose paths are not this site's.
+        self._foreign_clients: set[str] = set()
         self._bases: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
     def links(self, findings: list[tuple[int, Finding]] | None = None) -> list[Linked]:
@@ -78,13 +85,15 @@ class Linker:
             unit, place = self._sources[index].unit, places[index]
             if (unit.digest, finding.site) in wrapped and _is_open(finding.url):
                 continue
-            name, rest = split_base(with_page(finding.url, place))
+            name, rest = split_base(_without_inner_bases(with_page(finding.url, place)))
             if name is not None or (unit.original and not finding.code):
                 loose.append((index, finding, name or "", rest))
             elif link := link_for(finding, rest, place):
                 firm.append(Linked(link, index))
         endings = _Endings(self._described, (found.link for found in firm))
         for index, finding, name, rest in loose:
+            if name == _CLIENT and self._sources[index].unit.digest in self._foreign_clients:
+                finding = replace(finding, guess=True)
             if link := self._settle(finding, name, rest, places[index], endings):
                 is_repeat = self._sources[index].unit.original and endings.bases(link.method, rest)
                 firm += [] if is_repeat else [Linked(link, index)]
@@ -118,8 +127,16 @@ class Linker:
                     text = re.sub(r"(?<=[^\x03])\x02url\x03$", "", text)
                     if HOLE_START not in split_base(text)[1]:
                         # What a server says in its configuration beats a default in the code.
-                        self._bases[plain_name(setting.name)][text] += 1 if module.unit.terms else 9
+                        self._bases[plain_name(setting.name)][text] += (
+                            1 if module.unit.terms else _CONFIGURED
+                        )
                         self._bases[_CLIENT][text] += setting.client
+                        if (
+                            plain_name(setting.name) == "baseurl"
+                            and re.match("https://[^/]*api", text)
+                            and not self._is_own(text)
+                        ):
+                            self._foreign_clients.add(module.unit.digest)
 
     def _base(self, name: str, depth: int = 0) -> str | None:
         """The likeliest value of an unknown that is named like a base URL."""
@@ -133,7 +150,11 @@ class Linker:
                     continue
                 text = _joined(outer or "/", rest)
             is_path = text.startswith("/") and not text.startswith("//")
-            if count and (is_path or self._is_own(text) or re.match(r"(?:\./)?api\b", text)):
+            is_trusted = is_path or self._is_own(text)
+            if plain_name(name) in _COMMON_NAMES:
+                is_trusted &= looks_like_api(text) or self._bases[_CLIENT][text] > 0
+            is_trusted |= count >= _CONFIGURED
+            if count and (is_trusted or re.match(r"(?:\./)?api\b", text)):
                 ranked.append(
                     (-bool(text.strip("/")), -looks_like_api(text), -count, len(text), text)
                 )
@@ -150,6 +171,10 @@ class Linker:
             return link_for(finding, rest, place) if name == _CLIENT else None
         is_client = name == _CLIENT or is_base_name(name)
         base = self._base(name) if is_client else None
+        rooted = link_for(finding, _joined("/", rest), place)
+        if rooted and rest[:1] == "/" and endings.has_folder(rooted):
+            # Its siblings, whose URLs are known in full, are at the root.
+            return rooted
         if base is None and is_client and finding.kind not in _WEAK_KINDS:
             base = self._base(_CLIENT)
         known = endings.bases(finding.method, rest)
@@ -157,10 +182,9 @@ class Linker:
         is_placed = link and base is not None and endings.has(link)
         if known and not is_placed:
             return link_for(finding, _joined(known[0], rest), place)
-        if link and base is None and name != _CLIENT:
-            link = link_for(finding, _joined("/", rest), place)
-            if link and not (is_client or looks_like_api(rest) or endings.has_folder(link)):
-                link.guess = True
+        if rooted and base is None and name != _CLIENT:
+            rooted.guess |= not (is_client or looks_like_api(rest))
+            return rooted
         return link
 
     def _places(self, findings: list[tuple[int, Finding]]) -> list[Place]:
@@ -277,6 +301,13 @@ def _joined(base: str, rest: str) -> str:
     return base + (rest.removeprefix(folder) if rest.startswith(folder + "/") else rest)
 
 
+def _without_inner_bases(url: str) -> str:
+    """In `origin + rootPath + "/users"`, a root path that is not known is most likely empty."""
+    address, mark, query = url.partition("?")
+    address = _INNER_HOLE.sub(lambda hole: "" if is_base_name(hole[1]) else hole[0], address)
+    return address + mark + query
+
+
 def _is_open(url: str) -> bool:
     return url.partition("?")[0].endswith("\x03")
 
@@ -285,10 +316,10 @@ def _best_alternatives(findings: list[tuple[int, Finding]]) -> Iterator[tuple[in
     """Of `(config.base || "/api") + "/users"`, the arm that is known says more."""
     sites: defaultdict[tuple[int, int], list[str]] = defaultdict(list)
     for index, finding in findings:
-        if finding.site >= 0 and not re.match(r"\x02(?!<[^c])", finding.url):
+        if finding.site >= 0 and not re.match(r"/?\x02(?!<[^c])", finding.url):
             sites[index, finding.site].append(finding.url.partition("?")[0])
     for index, finding in findings:
-        name, rest = split_base(finding.url.partition("?")[0])
+        name, rest = split_base(re.sub(r"^/(?=\x02)", "", finding.url.partition("?")[0]))
         is_unknown = name is not None and not re.match(r"<[^c]", name)
         if not (
             is_unknown and any(url.endswith(rest) for url in sites.get((index, finding.site), ()))

@@ -22,6 +22,9 @@ _SYSTEM_PATH = re.compile(
 )
 # What a wrapper puts before the paths that it is given.
 _OPEN_PREFIX = re.compile(r"/(?:api|rest|v\d)/?\x02[^\x03]*\x03$")
+_URL_KEY = re.compile(r"ur[li]|href|src|action|link|page|path|file|endpoint", re.IGNORECASE)
+# Base64, as in the ids of translated messages.
+_RANDOM = re.compile(r"(?=.*[A-Z])(?!.*[a-z]{4})(?!.*[A-Z][a-z]{3})(?=.*[a-z\d])[\w+/=]+")
 _IN_MARKUP = re.compile(r"""\b(?:href|src|action)=["']([^"'<>\s]+)["']""")
 _QUOTED_FILE = re.compile(r'"([\w/@%.()\[\]~-]+/[\w@%.()\[\]~-]+\.(?:js|css))(?:\?[\w=-]*)?\\?"')
 _LICENCE = re.compile(r"^/\*!|@license|@preserve|copyright|licen[sc]e", re.IGNORECASE)
@@ -53,7 +56,7 @@ def in_string(text: str, path: list[Node]) -> Iterator[Finding]:
         yield Finding(text, "precache", anchor=Anchor.SCRIPT, code=text.endswith("js"))
     elif _CODE_FILE.fullmatch(plain := text.removeprefix(SCRIPT_FOLDER + "/")):
         yield from _code_file(text, plain, holder)
-    elif may_be_url(text):
+    elif may_be_url(text) and ("/" in text or not _is_token(holder)):
         yield Finding(text, "string", guess=True)
     elif len(text) > 12:
         yield from in_text(text)
@@ -92,6 +95,12 @@ def _in_key(text: str, pair: Node, table: Node) -> Iterator[Finding]:
         yield Finding(text, "string", guess=True)
 
 
+def _is_token(holder: Node) -> bool:
+    """`number.php` in a list, or under a key that says nothing of URLs, is a highlighter's word."""
+    key = part_of(holder) if holder.type == "pair" else None
+    return holder.type == "array" or bool(key and not _URL_KEY.search(text_of(key)))
+
+
 def _is_public_path(holder: Node) -> bool:
     target = part_of(holder) if holder.type == "assignment_expression" else None
     return bool(target and (target.text or b"").endswith(b".p"))
@@ -120,8 +129,12 @@ def _code_file(text: str, plain: str, holder: Node) -> Iterator[Finding]:
 
 def may_be_url(text: str) -> bool:
     """Without a leading slash, only a file's extension or an API's look makes `a/b` a guess."""
+    if "/" not in text and text.partition("?")[0].count(".") > 1:
+        return False
     if _PAGE_FILE.fullmatch(text) or _DATA_FILE.fullmatch(text):
         return "node_modules" not in text and not text.endswith("package.json")
+    if _RANDOM.fullmatch(text) and not looks_like_api(text):
+        return False
     if not is_path(text) or _SOURCE_FILE.search(text) or _SYSTEM_PATH.match(text):
         return False
     if not re.search(r"[a-zA-Z]{2}", HOLE.sub("", text)) or _OPEN_PREFIX.search(text):

@@ -58,7 +58,7 @@ class Objects:
         if isinstance(owner, Namespace):
             return self._exported(owner.module, key, 0) or (Unknown(key),)
         if isinstance(owner, Client):
-            is_setting = key in CLIENT_BASE_KEYS
+            is_setting = key in self.keys(owner.config) and not key.islower()
             return self.member(owner.config, key) if is_setting else (Client(owner.config),)
         if isinstance(owner, Items) and key.isdecimal() and len(key) < 6:
             is_there = int(key) < len(owner.thunks)

@@ -15,7 +15,8 @@ from katanapy.extract.javascript.vocabulary import METHODS
 _BODY_KEYS = ("body", "data", "json", "requestBody", "formData", "payload")
 _QUERY_KEYS = ("params", "query", "searchParams", "queryParams", "qs")
 _NESTED_OPTIONS = ("options", "init", "config", "requestOptions")
-_OPTION_KEYS = frozenset((*_BODY_KEYS, *_QUERY_KEYS, "headers", "method", "signal"))
+_OPTION_KEYS = frozenset((*_BODY_KEYS, *_QUERY_KEYS, "method", "timeout", "cache", "observe"))
+_SURE_OPTION_KEYS = frozenset(("headers", "signal", "responseType", "withCredentials", "parseAs"))
 _FORM = "application/x-www-form-urlencoded"
 _HEADER_NAME = re.compile(r"[\w-]+", re.ASCII)
 _MOST_KEYS = 60
@@ -34,9 +35,11 @@ class Payloads:
                     return found
         return ()
 
-    def are_options(self, values: Values) -> bool:
+    def are_options(self, values: Values, *, has_body: bool) -> bool:
         keys = [key for value in values for key in self._objects.keys(value)]
-        return 2 * sum(key in _OPTION_KEYS for key in keys) > len(keys)
+        telling = _SURE_OPTION_KEYS | ({"body"} if has_body else {"params", "query"})
+        is_plain = not telling.isdisjoint(keys)
+        return is_plain or 2 * sum(key in _OPTION_KEYS for key in keys) > len(keys)
 
     def methods(self, options: Values) -> list[str] | None:
         """Those that the options name. None if they name one that is not known."""
@@ -52,7 +55,11 @@ class Payloads:
         """Add what `options` and a positional `data` say. `is_form` is for jQuery's defaults."""
         data = data or self.option(options, *_BODY_KEYS)
         query = self.option(options, *_QUERY_KEYS)
-        if {key for value in query for key in self._objects.keys(value)} <= {"query", "path"}:
+        if {key for value in query for key in self._objects.keys(value)} <= {
+            "query",
+            "path",
+            "header",
+        }:
             # Typed clients sort their parameters by where they go.
             query = self.option(query, "query")
         if finding.method in ("GET", "HEAD"):

@@ -87,10 +87,11 @@ class Tracer:
         """Inside a wrapper, only calls that are handed the text `sought` are of interest."""
         evaluator, callee = self._evaluator, term[1]
         arguments = evaluator.thunks(term[2], frame)
-        given = [evaluator.values(*argument) for argument in arguments[:5]]
+        given = [evaluator.values(*argument) for argument in arguments[:3]]
         texts = [text for values in given for text in self._urls_among(values)]
         if not texts or (sought and not any(sought in text for text in texts)):
             return []
+        given += [evaluator.values(*argument) for argument in arguments[3:5]]
         owners: Values = ()
         if callee[0] == "member":
             owners = evaluator.values(callee[1], frame)
@@ -215,7 +216,8 @@ class Tracer:
                 return []
         else:
             urls = given[at]
-            options = next((values for values in rest if payloads.are_options(values)), ())
+            has_body = not {"GET", "DEL"}.intersection(verbs)
+            options = next((v for v in rest if payloads.are_options(v, has_body=has_body)), ())
             if rest and (rest[0] is not options or (len(rest) > 1 and verbs)):
                 data, options = rest[0], rest[1] if len(rest) > 1 else ()
         if verbs:
@@ -226,7 +228,8 @@ class Tracer:
             if not is_named and verbs[0] in ("GET", "DEL") and not _is_rooted(urls, loosely=True):
                 return []
         else:
-            methods = others or payloads.methods(options)
+            methods = others or payloads.methods(options or data)
+            options, data = (options, data) if others or options or not methods else (data, ())
             is_sender = any(map(_SENDER_NAME.search, names)) and _holds_url(urls, is_jquery)
             if not (methods or is_sender or (is_client and (not is_jquery or names == ["load"]))):
                 return []

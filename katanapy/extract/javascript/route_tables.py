@@ -12,14 +12,17 @@ from katanapy.extract.javascript.terms import Unit
 _PATH_KEY = re.compile(rb"path[\"']? ?:")
 _ANGULARJS_ROUTE = re.compile(rb"""\.when\(\s*["'](/[^"']*)["']\s*,\s*\{""")
 _BASE_KEY = re.compile(rb"base(?:name|path) ?: ?|history ?: ?[\w$.(), ]{1,30}\((?!\))")
-_HASH_MODE = re.compile(
-    rb"useHash ?: ?(?:!0|true)|mode ?: ?[\"'`]hash|(?:createWebHashHistory|createHashRouter)\)?\("
-    rb"|<HashRouter|HashRouter,"
-)
-# What minification leaves of the hash histories of Vue Router and React Router.
-_HASH_HISTORY = re.compile(
-    rb"""[+=] ?["'`]#["'`](?:\), ?[\w$]+\([\w$]+\)\}|\+\((?:typeof|["'`]string))"""
-)
+# Separate patterns, as each then begins with fixed text and is found quickly.
+_HASH_MODES = [
+    re.compile(pattern)
+    for pattern in (
+        rb"useHash ?: ?(?:!0|true)",
+        rb"mode ?: ?[\"'`]hash",
+        rb"Hash(?:History|Router)(?:(?<=createWebHashHistory)|(?<=createHashRouter))\)?\(",
+        # What minification leaves of the hash histories of Vue Router and React Router.
+        rb"""#(?<=[+=]["'`]#)["'`](?:\),[\w$]+\([\w$]+\)\}|\+\((?:typeof|["'`]string))""",
+    )
+]
 _IMPORTED = re.compile(rb"""import\(\s*["'`]([^"'`]+)""")
 _MOST_ROUTES = 5000
 
@@ -43,17 +46,13 @@ def read_route_tables(lowering: Lowering, unit: Unit) -> None:
     unit.findings += filter(None, old_style)
     if old_style and b"html5Mode" not in script.source:
         unit.route_mark = "#!"
-    elif any(mark in script.source for mark in (b"Hash", b"hash")) and _is_hashed(script.source):
+    elif any(pattern.search(script.source) for pattern in _HASH_MODES):
         unit.route_mark = "#"
     for match in list(_BASE_KEY.finditer(script.source))[:40] if unit.routes else ():
         path = script.path_to(script.node_at(match.end()))
         holder = next((n for n in path[::-1] if n.type in ("pair", "arguments")), None)
         if holder and holder.start_byte >= match.start() - 1:
             unit.router_bases.append(lowering.lazy(parts_of(holder)[-1]))
-
-
-def _is_hashed(source: bytes) -> bool:
-    return bool(_HASH_MODE.search(source) or _HASH_HISTORY.search(source))
 
 
 def _keys(lowering: Lowering, literal: Node) -> dict[str | None, Node]:

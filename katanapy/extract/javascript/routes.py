@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from katanapy.extract.javascript.addresses import split_base
 from katanapy.extract.javascript.evaluator import Evaluator
 from katanapy.extract.javascript.terms import HOLE_START, Anchor, Finding, hole
 from katanapy.extract.javascript.values import (
@@ -70,7 +71,9 @@ class Routes:
     def _add(self, record: Any) -> None:
         member, keys = self._objects.member, self._objects.keys(record)
         given = [value for value in member(record, "path") if value is not None] or [""]
-        paths = [p for p in self._flat(tuple(given)) if isinstance(p, str) and HOLE_START not in p]
+        # An unknown start is the app's base path.
+        texts = [split_base(p)[1] for p in self._flat(tuple(given)) if isinstance(p, str)]
+        paths = [text for text in texts if HOLE_START not in text]
         route = self._routes[record.origin] = _Route(paths, [], "getParentRoute" in keys)
         for key in {"children", "routes"}.intersection(keys):
             self._children += [(record.origin, n) for n in self._origins(member(record, key))]

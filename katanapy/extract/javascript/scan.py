@@ -14,7 +14,7 @@ from katanapy.extract.javascript.evaluator import Evaluator
 from katanapy.extract.javascript.exports import Exports, setting_positions, settings
 from katanapy.extract.javascript.lowering import Lowering
 from katanapy.extract.javascript.program import Program
-from katanapy.extract.javascript.rehearsal import rehearse
+from katanapy.extract.javascript.rehearsal import Focus, rehearse
 from katanapy.extract.javascript.requests import Tracer
 from katanapy.extract.javascript.route_tables import read_route_tables
 from katanapy.extract.javascript.scopes import (
@@ -43,6 +43,11 @@ _CALL_MARKS = (
     re.compile(rb"import(?:Scripts)?\("),
     re.compile(rb"new (?:[\w$]+\.)?(?:WebSocket|EventSource|(?:Shared)?Worker)\("),
     re.compile(rb"location\.(?:assign|replace)\("),
+)
+# Matched five bytes before the bracket: `get` and `delete` are mostly a `Map`'s.
+_SENDER = re.compile(rb"(?!elete|mport|[^pis]\.get)")
+_OWN_PATH = re.compile(
+    rb"""(?:\(|["'`]\w+["'`], ?url: ?)["'`][^"'`]*/[a-z][\w-]+[^"'`]*(?<!\})["'`][,)}]"""
 )
 _METHOD_MARK = re.compile(rb"method[\"']?: ?")
 _NAVIGATION_MARK = re.compile(rb"location(?:\.href|\.pathname)? ?=(?!=)")
@@ -78,6 +83,8 @@ class Scan:
         self._chunks = Chunks(self._lowering, self._evaluator, self._module)
         self._deadline = process_time() + seconds
         self._traced: dict[int, bool] = {}
+        # Where the strings that look like paths stand.
+        self._paths: list[int] = []
         self._seen: set[int] = set()
         self._wrappers: set[int] = set()
         # What the script's requests look like when it is read alone.
@@ -109,9 +116,20 @@ class Scan:
                 step(self._script.path_to(node))
         unit.operations = list(graphql.operations(source))
         unit.chunk_ids = loaded_ids(source)
+        senders = [at for at in calls if _SENDER.match(source, at - 5) and not self._is_settled(at)]
+        senders += [
+            m.start() for m in _METHOD_MARK.finditer(source) if not self._is_settled(m.end())
+        ]
+        focus = Focus(source, senders, [*self._paths, *(at for at, _ in named)])
         with suppress(TooDeep):
-            self.provisional += rehearse(self._evaluator, self._module, exports, self._deadline)
+            self.provisional += rehearse(
+                self._evaluator, self._module, exports.wanted, focus, self._deadline
+            )
         return process_time() < self._deadline
+
+    def _is_settled(self, position: int) -> bool:
+        """Whether the request there has a path of its own, and so wraps no caller's."""
+        return _OWN_PATH.match(self._script.source, position) is not None
 
     def release(self) -> None:
         """Free the tree now. It is large, and would otherwise wait for the cycle collector."""
@@ -157,6 +175,8 @@ class Scan:
         term = self._lowering.lower(path[-1], self._script.scope_of(path))
         texts = [v for v in self._evaluator.fold(term, self._module.top) if isinstance(v, str)]
         is_sent = any(map(is_path, texts)) and self._follow(path, hops=1)
+        if not is_sent and any(literals.may_be_url(t) and "://" not in t[:8] for t in texts):
+            self._paths.append(path[-1].start_byte)
         for text in () if is_sent or len(texts) > _MOST_GUESSES else texts:
             findings += literals.in_string(text, path)
 
@@ -189,8 +209,23 @@ class Scan:
         return any([self._follow(use, hops) for use in uses])  # noqa: C419 (each is traced)
 
     def _call(self, path: list[Node]) -> None:
-        if len(path) > 3 and path[-2].type == "arguments":
+        if len(path) > 3 and path[-2].type == "arguments" and not self._is_lookup(path):
             self._trace(path[:-2])
+
+    def _is_lookup(self, path: list[Node]) -> bool:
+        """Most calls of `get` and `delete` hand a parameter to a `Map`, and need no evaluation."""
+        key, at = part_of(path[-2]), path[-1].start_byte
+        if (
+            key is None
+            or _SENDER.match(self._script.source, at - 5)
+            or path[-2].named_child_count > 1
+        ):
+            return False
+        receiver = self._script.source[max(path[-3].start_byte, at - 40) : at]
+        if key.type != "identifier" or re.search(rb"(?i)http|api|axios|client|\$\.", receiver):
+            return False
+        found = self._script.scope_of(path).find(key.text)
+        return found is not None and not isinstance(found.source, Node)
 
     def _described(self, path: list[Node]) -> None:
         """An object with a `method`: the options of a call, or a whole request by itself."""
