@@ -22,7 +22,10 @@ _GATES = {
     "access": ("access",),
     "incomplete": ("incomplete",),
 }
-_GATES["any"] = tuple(field for fields in _GATES.values() for field in fields)
+# A change of access is also an endpoint added or a status changed.
+_GATES["any"] = tuple(
+    field for word, fields in _GATES.items() if word != "access" for field in fields
+)
 _DESCRIPTION = "Compare two crawls by path template, so that ids and tokens make no noise."
 _EXAMPLES = """\
   katanapy diff yesterday today

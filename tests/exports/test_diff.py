@@ -31,7 +31,7 @@ def changed(saved):
 
 def test_text(changed, command):
     assert command("diff", *changed).out.replace(SITE, "").splitlines() == [
-        *("Endpoints added (2)", "+ POST /graphql Me  [no response]", "+ GET /new/{id}  [200]  a"),
+        *("Endpoints added (2)", "+ POST /graphql Me  [no status]", "+ GET /new/{id}  [200]  a"),
         *("", "Endpoints gone (1)", "- GET /old  [200]"),
         *("", "Parameters added (1)", "+ GET /s  de%1Bbug"),
         *("", "Parameters gone (1)", "- GET /s  x"),
@@ -108,7 +108,7 @@ def test_two_roles(serve, crawl, command, export, tmp_path):
     site = serve(
         {
             "/": lambda r: links("/me", *(["/users", "/keys", "/audit"] if is_admin(r) else [])),
-            "/users": lambda r: "users" if is_admin(r) else Reply("no", 403),
+            "/users": lambda r: "<form method=post></form>" if is_admin(r) else Reply("no", 403),
             "/keys": lambda r: "keys" if is_admin(r) else redirect("/me"),
             "/audit": "open to all by mistake",
             "/me": "me",
@@ -122,5 +122,9 @@ def test_two_roles(serve, crawl, command, export, tmp_path):
     def access(*runs):
         return command("diff", *runs, "--access").out.replace(site.url, "").splitlines()[1:]
 
-    assert access(tried, admin) == ["+ GET /keys  302 -> 200", "+ GET /users  403 -> 200"]
+    assert access(tried, admin) == [
+        "+ GET /keys  302 -> 200",
+        "+ GET /users  403 -> 200",
+        "+ POST /users  not linked -> no status",
+    ]
     assert access(user, tried) == ["+ GET /audit  not linked -> 200"]

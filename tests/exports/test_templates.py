@@ -16,7 +16,7 @@ NAMES = [a + b + c for a in "bdfgk" for b in "aeiou" for c in "lmnpr"]
 def templates(linked, in_code=()):
     paths = dict.fromkeys(linked, True) | dict.fromkeys(in_code, False)
     learned = Templates({"": paths})
-    return {learned.of(StoredRecord(StoredRequest(""), path=path)) for path in paths}
+    return {learned.of(StoredRecord(StoredRequest(endpoint=""), path=path)) for path in paths}
 
 
 @pytest.mark.parametrize(

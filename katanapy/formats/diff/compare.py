@@ -17,7 +17,7 @@ class Change(Struct, omit_defaults=True, gc=False):
     endpoint: str
     example: str
     operation: str = ""
-    # Absent for a run that did not find the endpoint, and empty if it got no answer from it.
+    # Absent for a run that was not shown the endpoint, and empty if it got no answer from it.
     old_statuses: list[int] | None = None
     new_statuses: list[int] | None = None
     parameters: list[str] = []
@@ -112,15 +112,13 @@ def _compare_one(
             key.origin + key.template,
             next(each.example for each in (new, old) if each is not None),
             key.operation,
-            None if old is None else old.answers,
+            old.answers if old is not None and (old.statuses or old.is_offered) else None,
             None if new is None else new.answers,
             sorted({name for _, name in parameters}),
         )
 
     if old is None and new is not None:
         difference.added.append(change(new.parameters))
-        if _succeeds(new) or not new.statuses:
-            difference.access.append(change())
     elif new is None and old is not None:
         listed = difference.not_reached if unsure else difference.gone
         listed.append(change(old.parameters))
@@ -129,12 +127,14 @@ def _compare_one(
             difference.parameters_added.append(change(added))
         if (gone := old.parameters - new.parameters) and not unsure:
             difference.parameters_gone.append(change(gone))
-        if old.statuses and new.statuses and old.answers != new.answers:
-            if not (unsure and set(new.answers) < set(old.answers)):
-                difference.status_changed.append(change())
-            if _succeeds(new) and not _succeeds(old):
-                difference.access.append(change())
+        saw_less = unsure and set(new.answers) < set(old.answers)
+        if old.statuses and new.statuses and old.answers != new.answers and not saw_less:
+            difference.status_changed.append(change())
+    if _is_open(new) and not _is_open(old):
+        difference.access.append(change())
 
 
-def _succeeds(endpoint: Endpoint) -> bool:
+def _is_open(endpoint: Endpoint | None) -> bool:
+    if endpoint is None or not endpoint.statuses:
+        return endpoint is not None and endpoint.is_offered
     return any(200 <= status < 300 for status in endpoint.statuses)

@@ -42,4 +42,4 @@ def _detail(change: Change, field: str) -> str:
 def _answers(statuses: list[int] | None) -> str:
     if statuses is None:
         return "not linked"
-    return " ".join(map(str, statuses)) or "no response"
+    return " ".join(map(str, statuses)) or "no status"

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from katanapy.formats.results.parameters import parameter_names
 from katanapy.formats.results.stops import TOO_MANY_REQUESTS
-from katanapy.formats.results.stored import NOT_FOUND, StoredRecord
+from katanapy.formats.results.stored import IMPORT_TAG, NOT_FOUND, StoredRecord
 from katanapy.formats.results.templates import Templates
 
 
@@ -31,6 +31,8 @@ class Endpoint(Struct, gc=False):
     # Most endpoints have none of these, and share the one empty value.
     parameters: frozenset[tuple[str, str]] | set[tuple[str, str]] = frozenset()
     statuses: tuple[int, ...] = ()
+    # The site itself showed it, and not only a recording that seeded the crawl.
+    is_offered: bool = False
 
     @property
     def answers(self) -> list[int]:
@@ -57,6 +59,7 @@ class Inventory:
                 endpoint.parameters |= names
             else:
                 endpoint.parameters = names
+        endpoint.is_offered |= record.request.tag != IMPORT_TAG
         status = record.status
         # A 429 says nothing about the endpoint.
         if status not in (0, TOO_MANY_REQUESTS, *endpoint.statuses):

@@ -41,7 +41,7 @@ def _listed(request: StoredRequest, page: StoredRecord, reason: str) -> StoredRe
 
 
 def _form_request(form: StoredForm, page: str) -> StoredRequest:
-    request = StoredRequest(form.action or page, form.method.upper(), tag="form")
+    request = StoredRequest(endpoint=form.action or page, method=form.method.upper(), tag="form")
     request.attribute, request.parameters = "action", form.parameters
     fields = urlencode(dict.fromkeys(form.parameters, ""))
     if request.method == "GET":

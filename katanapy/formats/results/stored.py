@@ -6,13 +6,15 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
-from katanapy.record import Reason
+from katanapy.record import FormInfo, Reason, RequestInfo
 from katanapy.scope.paths import KNOWN_FILE_TAG, MEDIA_EXTENSIONS
 from katanapy.scope.unsafe import is_unsafe
 from katanapy.scope.writes import READ_METHODS
 
 NO_TEXT = Raw(b'""')
 METHOD = re.compile(r"[A-Z][A-Z_-]*")
+# The `tag` of a request that came from recorded traffic.
+IMPORT_TAG = "import"
 NOT_FOUND = frozenset((404, 410))
 _CODE_EXTENSIONS = frozenset(("js", "mjs", "cjs", "css", "map", "wasm"))
 _FOREIGN = (Reason.OUT_OF_SCOPE, Reason.PRIVATE_ADDRESS)
@@ -36,25 +38,13 @@ def decode_text(text: Raw) -> str:
         return ""
 
 
-class StoredForm(Struct, gc=False):
+class StoredForm(FormInfo, kw_only=True):
     method: str = "GET"
     action: str = ""
-    enctype: str = ""
-    parameters: list[str] = []
 
 
-class StoredRequest(Struct, gc=False):
-    endpoint: str
+class StoredRequest(RequestInfo, kw_only=True):
     method: str = "GET"
-    body: str = ""
-    headers: dict[str, str] = {}
-    tag: str = ""
-    attribute: str = ""
-    source: str = ""
-    custom_fields: dict[str, list[str]] = {}
-    raw: str = ""
-    parameters: list[str] = []
-    operation: str = ""
 
 
 class StoredResponse(Struct, gc=False):

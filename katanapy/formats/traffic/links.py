@@ -7,7 +7,7 @@ import can_ada
 
 from katanapy.formats.results.parameters import json_value, multipart_names
 from katanapy.formats.results.secrecy import is_secret_name
-from katanapy.formats.results.stored import METHOD, media_type
+from katanapy.formats.results.stored import IMPORT_TAG, METHOD, media_type
 from katanapy.formats.traffic.recordings import Recorded
 from katanapy.forms.submission import URL_ENCODED
 from katanapy.link import Link
@@ -27,7 +27,7 @@ def as_link(recorded: Recorded, kind: str) -> Link | None:
         return None
     if url is None or not METHOD.fullmatch(method) or _is_plumbing(method, recorded):
         return None
-    link = Link(url, "import", kind, method, unsafe=is_unsafe(url))
+    link = Link(url, IMPORT_TAG, kind, method, unsafe=is_unsafe(url))
     headers = {}
     # Some routes answer with a page unless the request looks like a script's.
     if recorded.headers.get("accept", "").startswith("application/json"):
