@@ -117,7 +117,9 @@ class Agenda:
         if action.kind not in ("click", "key", "scroll", "reveal", "wheel") or action.href:
             return
         # "Next", "More" and counters do something else each time.
-        may_progress = (moved_on or action.counts) and task.fruitless < _REPEAT_PATIENCE
+        may_progress = (
+            (moved_on or action.counts) and not action.guess and task.fruitless < _REPEAT_PATIENCE
+        )
         if may_progress or task.revealed:
             self._put_behind_its_results(task)
         elif task.done == 1 and action.wired and action.kind == "click" and not had_effect:

@@ -10,6 +10,8 @@ from katanapy.browser.tasks import Tasks
 
 _MOST_BYTES = 96 * 1024 * 1024
 _ENTRY_BYTES = 2048
+# A new login or a pause changes these answers.
+_PASSING_REFUSALS = (401, 403, 429)
 
 
 class AnswerCache:
@@ -48,6 +50,6 @@ class AnswerCache:
         finally:
             if self._coming.get(key) is task:
                 del self._coming[key]
-        if answer and answer.status != 429:
+        if answer and answer.status not in _PASSING_REFUSALS:
             self.put(request, answer)
         return answer

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -26,6 +27,8 @@ from katanapy.browser.traffic import Traffic
 from katanapy.extract.document import Document
 from katanapy.forms.values import ValueProvider
 from katanapy.scope.urls import split_url
+
+logger = logging.getLogger(__name__)
 
 WAITS = ("wait", "idle")
 _MOST_FRAMES = 20
@@ -56,6 +59,7 @@ class _Destination(Struct):
 
 class _Settled(Struct):
     leaving: bool
+    parsing: bool
     view: _FrameView | None
     destinations: list[_Destination]
 
@@ -165,7 +169,7 @@ class Driver:
 
     async def settle(self, *, waiting: str = "", horizon: float = 0, patient: bool = True) -> None:
         """Wait for what is really pending, fire the timers that are due, and look."""
-        traffic, limit = self._traffic, monotonic() + 2 * self._options.timeout
+        traffic, limit = self._traffic, monotonic() + 2 * self.tab.patience
         quiet_turns = 0
         details = {"horizon": 1000 * max(horizon, self._options.time_stable), "waiting": waiting}
         for turn in count():
@@ -187,7 +191,7 @@ class Driver:
                 quiet_turns = 0
             elif is_calm:
                 break
-            quiet_turns += 1
+            quiet_turns += not (answers and answers[0] and answers[0].parsing)
             if is_last:
                 break
         await self._read_sidelines()
@@ -195,7 +199,8 @@ class Driver:
     async def _settle_frame(self, frame: Frame, **details: object) -> _Settled | None:
         try:
             answer = _decode_settled(await self.tab.ask(frame, "settle", **details))
-        except (FrameGone, msgspec.DecodeError):
+        except (FrameGone, msgspec.DecodeError) as error:
+            logger.debug("A frame gave no view: %s", error)
             return None
         for destination in answer.destinations:
             self._traffic.note_destination(destination.url, destination.how)

@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -98,7 +99,7 @@ class Explorer:
     async def _work_through(self) -> None:
         options, failures, hangs = self._options, 0, 0
         for _ in range(options.max_page_actions):
-            task = await self._next_task()
+            task = self._next_task() or await self._last_look()
             if task is None:
                 return
             try:
@@ -115,12 +116,24 @@ class Explorer:
                     break
         self._tally["unfinished_pages"] += 1
 
-    async def _next_task(self) -> Task | None:
+    async def _last_look(self) -> Task | None:
+        """Work that gives no sign, such as compiling a module, may have ended by now."""
+        if self.current is None or self._is_tainted or self._traffic.cause is Cause.UNASKED:
+            return None
+        with suppress(PageError):
+            version = self._driver.view.version
+            await self._driver.settle()
+            if self._driver.view.version != version:
+                await self._arrive(_WAIT)
+                self._offer(None)
+        return self._next_task()
+
+    def _next_task(self) -> Task | None:
         widgets = self._shared.widgets
         while task := self._agenda.take(self.is_at_hand):
             action = task.action
             is_needed = task.done or widgets.of(action).is_needed_on(self._url)
-            if is_needed and not widgets.is_plain_link(action):
+            if is_needed and not widgets.is_dud(action):
                 return task
         return None
 
@@ -177,9 +190,8 @@ class Explorer:
         new |= await self._pass_time(task)
         task.revealed = findings.shown_links > shown_links or bool(new - {action.key}) or more
         is_fruitful = task.revealed or len(findings) > found
-        if action.href:
-            is_plain = not is_fruitful and left_for[:1] == [action.href.partition("#")[0]]
-            self._shared.widgets.note_link(action, was_plain=is_plain)
+        if action.guess:
+            self._shared.widgets.note_guess(action, was_dud=not is_fruitful)
         had_effect = bool(findings.touched) or driver.view.version != version
         self._agenda.report(task, fruitful=is_fruitful)
         if is_still_there:

@@ -22,6 +22,7 @@ _MOUSE_KINDS = (
 )
 _TYPED_TYPES = ("text", "search", "email", "url", "tel", "password", "textarea")
 _BUTTONS: dict[str, Any] = {"rightclick": "right", "middleclick": "middle"}
+_PHONE = 390
 _HOLD_SECONDS = 5
 _SLIDE_PIXELS = 600
 
@@ -59,11 +60,23 @@ class Hands:
         if kind == "key" and await self._ask("aim", keyboard=True) is not None:
             for chord in self._action.detail.split():
                 await self._tab.guarded(self._tab.page.keyboard.press(chord))
+        elif (kind, self._action.detail) == ("event", "resize"):
+            await self._narrow_for_a_moment()
         elif kind in _MOUSE_KINDS and (point := await self._point()):
             await self._use_mouse(*point)
         else:
             return bool(await self._ask("perform"))
         return False
+
+    async def _narrow_for_a_moment(self) -> None:
+        """Some links are drawn for phones alone."""
+        page = self._tab.page
+        size = page.viewport_size
+        assert size
+        await self._tab.guarded(page.set_viewport_size({"width": _PHONE, "height": size["height"]}))
+        await self._ask("perform")
+        await self._settle()
+        await self._tab.guarded(page.set_viewport_size(size))
 
     async def _type(self, field: Field, value: str) -> None:
         keyboard = self._tab.page.keyboard

@@ -117,9 +117,13 @@ class Tab:
         if self.traffic:
             await self.traffic.take_socket(route)
 
+    @property
+    def patience(self) -> float:
+        return max(self._run.options.timeout, _LEAST_PATIENCE) * _slowdown()
+
     async def guarded(self, work: Awaitable[T]) -> T:
         """Wait for something that the page must do, and name the way in which it fails."""
-        seconds = max(self._run.options.timeout, _LEAST_PATIENCE) * _slowdown()
+        seconds = self.patience
         try:
             async with asyncio.timeout(seconds):
                 return await work

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from katanapy.browser.states import Action
 
 _MOST_WIDGETS = 100_000
-_PLAIN_LINK_TRIES = 3
+_GUESS_TRIES = 3
 
 
 @dataclass(slots=True)
@@ -41,8 +41,8 @@ class Widget:
 class Widgets:
     def __init__(self) -> None:
         self._widgets: dict[str, Widget] = {}
-        # For each family of links, how many in a row did no more than follow their `href`.
-        self._plain_links: Counter[str] = Counter()
+        # For each family of guesses, how many in a row showed nothing new on any page.
+        self._duds: Counter[str] = Counter()
 
     def of(self, action: Action) -> Widget:
         if len(self._widgets) >= _MOST_WIDGETS:
@@ -60,8 +60,8 @@ class Widgets:
             async with widget.turn:
                 yield widget
 
-    def is_plain_link(self, action: Action) -> bool:
-        return action.guess and self._plain_links[action.family] >= _PLAIN_LINK_TRIES
+    def is_dud(self, action: Action) -> bool:
+        return action.guess and self._duds[action.family] >= _GUESS_TRIES
 
-    def note_link(self, action: Action, *, was_plain: bool) -> None:
-        self._plain_links[action.family] = self._plain_links[action.family] + 1 if was_plain else 0
+    def note_guess(self, action: Action, *, was_dud: bool) -> None:
+        self._duds[action.family] = self._duds[action.family] + 1 if was_dud else 0

@@ -118,6 +118,7 @@ LATE = {
         "add(m, 'div', {style: 'height:2000px'}); if (++pages === 4) link(m) }).observe(t)",
         f"<main id=m>{TALL}</main><p id=t>end</p>"),
     "resize": on("resize", "", target="window"),
+    "phone-only": script("matchMedia('(max-width: 500px)').onchange = (e) => e.matches && link()"),
     "leaving": on("pagehide", "", target="window"),
     "slow-answer": script("fetch('/slow').then(() => link())"),
     "module": "<script type=module>import('/module.js').then((m) => m.go(link))</script>",

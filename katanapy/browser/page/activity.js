@@ -15,7 +15,12 @@ const activity = {
   // A navigation is on its way to the network.
   leaving: false,
   usedDatabase: false,
+  // Deferred scripts have yet to run, and a large one compiles for a long time without a sign.
+  parsing: document.readyState === "loading",
 };
+
+listen(window, "DOMContentLoaded", () => (activity.parsing = false), true);
+listen(document, "readystatechange", () => (activity.parsing &&= document.readyState !== "complete"));
 
 function startLocalWork(patience = LOCAL_PATIENCE) {
   const work = { until: native.now() + patience };

@@ -72,7 +72,7 @@ const COMMANDS = {
     const { leaving } = activity;
     activity.leaving = false;
     const view = calm || details.last ? look() : null;
-    return { leaving, view, destinations: activity.destinations.splice(0) };
+    return { leaving, parsing: activity.parsing, view, destinations: activity.destinations.splice(0) };
   },
 
   startStep() {

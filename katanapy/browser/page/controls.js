@@ -135,9 +135,15 @@ function describe(gesture, survey, counts) {
     form: form ? formMarkup(form) : "",
     visible: element.localName === "html" || kind === "reveal" || isVisible(element),
     guess,
-    counts: codes.some((text) => text.length < 600 && /\+\+|--|[+-]=\s*1\b/.test(text)),
+    counts: !guess && codes.some(isCounter),
     wired: ownCode !== "",
   };
+}
+
+// Such as `if (++clicks === 3)`, but not a loop.
+function isCounter(code) {
+  const steps = /\+\+|--|[+-]=\s*1\b/.test(code) && !/\b(for|while)\s*\(/.test(code);
+  return steps && code.length < 1000 && /(==|[<>]=?|%)\s*(\d|[A-Z_]{3})|\d\s*(==|[<>])/.test(code);
 }
 
 // Enough of a form to judge what sending it would do.

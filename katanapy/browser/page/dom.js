@@ -13,6 +13,7 @@ const dom = {
   unseen: new Set(),
   // What intersection observers wait to see.
   awaited: new WeakSet(),
+  asksWidth: false,
 };
 
 function noteChanges(records) {
@@ -48,7 +49,7 @@ function awaitScript(script) {
   const runs = /^(|module|.*javascript)$/.test(script.type) && !script.noModule;
   // Those of the markup itself hold back the `load` event.
   if (script.src && runs && document.readyState !== "loading") {
-    endOn(script, ["load", "error"], startLocalWork(500));
+    endOn(script, ["load", "error"], startLocalWork());
   }
 }
 
@@ -78,6 +79,9 @@ watchMethod(IntersectionObserver.prototype, "observe", (_, [target]) => {
 });
 watchMethod(IntersectionObserver.prototype, "unobserve", (_, [target]) => {
   dom.awaited.delete(target);
+});
+watchMethod(window, "matchMedia", (_, [query]) => {
+  dom.asksWidth ||= /width/.test(query);
 });
 
 function parentOf(node) {
@@ -116,7 +120,8 @@ function takeMarkup(roots) {
 function wordingOf({ roots, elements }) {
   const hidden = elements.filter((element) => element.hidden || element.style?.display === "none");
   const places = hidden.map((element) => element.localName + element.id);
-  return roots.map((root) => (root.body ?? root).textContent).join() + places.join();
+  const texts = roots.map((root) => (root.body ?? root).textContent);
+  return [document.documentElement?.scrollHeight, texts, places].join();
 }
 
 function finishAnimations() {

@@ -236,12 +236,21 @@ class Survey {
     for (const button of this.within(window, "[popovertarget], [commandfor]")) {
       this.add(button, "click");
     }
+    if (dom.asksWidth) this.add(document.documentElement, "event", null, "resize");
     for (const [zone, handler] of this.dropZones) this.add(zone, "drop", handler);
   }
 
   get gestures() {
-    return [...this.found.values()].flatMap((gestures) => [...gestures.values()]);
+    return [...this.found.values()].flatMap((gestures) => withoutRipples([...gestures.values()]));
   }
+}
+
+// A widget library's button listens for nearly everything, only to draw itself pressed.
+function withoutRipples(gestures) {
+  const kinds = new Set(gestures.map((gesture) => gesture.kind));
+  const isRippling = ["click", "blur", "unhover", "touch"].every((kind) => kinds.has(kind));
+  if (!isRippling || gestures[0].element.localName === "html") return gestures;
+  return gestures.map((gesture) => ({ ...gesture, guess: gesture.guess || gesture.kind !== "click" }));
 }
 
 function leadsElsewhere(link) {
