@@ -10,7 +10,10 @@ import pytest
 from tests.support.crawls import ROOT, Crawled, spider_command
 from tests.support.server import links
 
-PURE_PACKAGES = ("scope", "extract", "similarity", "knowledge", "dsl", "formats", "options")
+PURE_PACKAGES = (
+    *("options", "scope", "extract", "similarity", "forms"),
+    *("traps", "knowledge", "dsl", "formats"),
+)
 
 
 def test_pure_packages_import_no_scrapy():
