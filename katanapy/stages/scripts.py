@@ -1,5 +1,6 @@
 """Reporting what a site's scripts ask for, once all of them can be read together."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -15,6 +16,8 @@ from katanapy.extract.javascript.terms import EXTRA_PREFIX, PROVISIONAL, Place, 
 from katanapy.frontier.interface import Entry
 from katanapy.link import Link
 from katanapy.scope.urls import split_url
+
+logger = logging.getLogger(__name__)
 
 _PLACE, _DESCRIBED = "script place:", "described:"
 # Of one target. Past this, a script's findings are reported as they look when it is read alone.
@@ -142,7 +145,10 @@ class Scripts(Stage):
             for method, url in note
         ]
         linker = Linker(sources, described, lambda url: self._is_own(url, target))
-        return [self._entry(target, link, *sightings[index][:3]) for link, index in linker.links()]
+        found = linker.links()
+        if linker.is_cut_short:
+            logger.warning("%s: its scripts took too long to link, so some calls were left", target)
+        return [self._entry(target, link, *sightings[index][:3]) for link, index in found]
 
     def _entry(self, target: str, link: Link, depth: int, hops: int, source: str) -> Entry:
         is_free = link.free and hops < MAX_FREE_HOPS

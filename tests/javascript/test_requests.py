@@ -22,6 +22,13 @@ VALUES = [
         "GET /api/items|GET /api/items/{id}",
     ),
     ('fetch((window.API||"/api")+"/users")', "GET /api/users"),
+    (
+        'function u(k,p={}){let r="/api/"+k;Object.keys(p).forEach(e=>{r+="/"+p[e]});return r}fetch(u("a"));fetch(u("b",{id:x}))',
+        "GET /api/a|GET /api/b/{id}",
+    ),
+    ('var d="http://site.test/",p="x/y",full=d+p', "?GET /|?GET /x/y"),
+    ('for(const n of["aa","bb"])fetch("/api/x/"+n)', "GET /api/x/aa|GET /api/x/bb"),
+    ('const j=e=>fetch("/jobs/"+e);j("pause")', "GET /jobs/pause|GET /jobs/{id}"),
     ('fetch(location.origin+"/api/me")', "GET /api/me"),
     (
         'function f(q){const p=new URLSearchParams;p.append("q",q);fetch(`/find?${p}`)}',

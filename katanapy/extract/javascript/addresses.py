@@ -78,6 +78,8 @@ def link_for(finding: Finding, url: str, place: Place) -> Link | None:
         address = _GLUED_END.sub("", address)
     if re.match(r"(?:\w+:)?//[^/]*\x02", address) or not (address or query or fragment):
         return None
+    if HOLE_START in address and not HOLE.sub("", address).strip("/"):
+        return None
     address = re.sub(r"(?<=[^:/])//+|^//+(?=[\w-]+(?:/|$))", "/", address)
     pairs = dict(_pairs(query))
     written = "&".join(f"{key}={value}" for key, value in pairs.items()) or _bare(query)

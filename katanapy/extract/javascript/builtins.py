@@ -152,9 +152,23 @@ def call_global(
         evaluator.went_outside = True
         module = evaluator.program.imported(frame.module, first[0])
         return (Namespace(module),) if module else None
-    if name.startswith("document.") and re.search(r"(?:^|[ >])base\b", str(first[:1])[2:]):
+    if name in ("Object.keys", "Object.values", "Object.entries"):
+        return distinct(_listed(evaluator, value, name, frame) for value in first)
+    selectors = [value for value in first if isinstance(value, str)]
+    if name.startswith("document.") and any(re.search(r"(?:^|[ >])base\b", s) for s in selectors):
         return (_BASE_ELEMENT,)
     return ANYTHING
+
+
+def _listed(evaluator: "Evaluator", value: Any, name: str, frame: Frame) -> Any:
+    if not isinstance(value, Record) or any(isinstance(part, Thunk) for part in value.layers):
+        return ANYTHING[0]
+    thunks = []
+    for key in evaluator.objects.keys(value)[:200]:
+        pair = [("const", key), ("member", ("given", [value]), ("const", key))]
+        term = {"Object.keys": pair[0], "Object.values": pair[1]}.get(name, ("array", pair))
+        thunks.append(Thunk(term, frame))
+    return Items(thunks)
 
 
 def _resolved(reference: str, base: str) -> str:

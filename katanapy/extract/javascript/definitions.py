@@ -175,6 +175,11 @@ class Definitions:
         if (name := function.child_by_field_name("name")) and name.text == b"constructor":
             return ("either", [self._arguments(call) for call in self._constructions(path[:-2])])
         holder = next(node for node in path[-2::-1] if node.type != "parenthesized_expression")
+        callee = path[-3].child_by_field_name("function") if holder.type == "arguments" else None
+        method = callee and callee.child_by_field_name("property")
+        if callee and method and method.text in (b"forEach", b"map"):
+            items = self._lowering.lazy(callee.child_by_field_name("object"))
+            return ("array", [("each", items), UNKNOWN])
         listed = holder.child_by_field_name("arguments")
         is_called = listed is not None and listed.start_byte >= function.end_byte
         return self._arguments(holder) if is_called else UNKNOWN

@@ -9,6 +9,7 @@ from katanapy.extract.javascript.program import Program
 from katanapy.extract.javascript.terms import HOLE_START, UNDEFINED, UNKNOWN, Term, hole
 from katanapy.extract.javascript.values import (
     ANYTHING,
+    MOST_VALUES,
     Boxed,
     Client,
     Frame,
@@ -147,7 +148,7 @@ class Evaluator:
                 continue
             spread = [unwrapped(value) for value in self.values(term[1], frame)]
             lists = [value.thunks for value in spread if isinstance(value, Items)]
-            thunks += max(lists, key=len) if lists else [Thunk(UNKNOWN, frame)]
+            thunks.extend(lists[0] if lists else [Thunk(UNKNOWN, frame)])
         return thunks[:5000]
 
     def enter(self, function: Function, arguments: list[Thunk] | None) -> Frame:
@@ -237,6 +238,16 @@ class Evaluator:
         left, right = self.values(term[1], frame), self.values(term[2], frame)
         answers = {_same(a, b) for a in left for b in right}
         return ANYTHING if len(answers) != 1 or None in answers else (answers.pop(),)
+
+    def _inhabited(self, term: Term, frame: Frame) -> Values:
+        """Whether a loop over it has any turn."""
+        values = self.values(term[1], frame)
+        return distinct(bool(v.thunks) if isinstance(v, Items) else ANYTHING[0] for v in values)
+
+    def _each(self, term: Term, frame: Frame) -> Values:
+        lists = [v for v in map(unwrapped, self.values(term[1], frame)) if isinstance(v, Items)]
+        thunks = lists[0].thunks if len(lists) == 1 and len(lists[0].thunks) <= MOST_VALUES else []
+        return distinct(value for thunk in thunks for value in self.values(*thunk)) or ANYTHING
 
     def _loose(self, term: Term, frame: Frame) -> Values:
         """An operand of `==`, for which 1 is "1"."""
@@ -396,6 +407,8 @@ _RULES: dict[str, Callable[[Evaluator, Term, Frame], Values]] = {
     "if": Evaluator._if,
     "not": Evaluator._not,
     "equal": Evaluator._equal,
+    "inhabited": Evaluator._inhabited,
+    "each": Evaluator._each,
     "loose": Evaluator._loose,
     "typeof": Evaluator._typeof,
     "better": Evaluator._better,

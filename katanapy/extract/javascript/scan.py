@@ -25,9 +25,9 @@ from katanapy.extract.javascript.scopes import (
     parts_of,
     text_of,
 )
-from katanapy.extract.javascript.terms import CHUNK_ID, HOLE, HOLE_END, Finding, Setting, Term, Unit
+from katanapy.extract.javascript.terms import CHUNK_ID, HOLE_END, Finding, Setting, Term, Unit
 from katanapy.extract.javascript.values import Module
-from katanapy.extract.javascript.vocabulary import is_path, looks_like_api
+from katanapy.extract.javascript.vocabulary import is_open_ended, is_path
 
 # Each pattern begins with a fixed byte, which lets the scan skip ahead.
 _TEXT_MARKS = (
@@ -62,6 +62,7 @@ _PASSING = _JOINING | {
 }
 _LARGEST_SEARCH = 30_000
 _MOST_WRAPPERS = 60
+_NEARBY = 5000
 # An expression with more values than this builds something other than a URL.
 _MOST_GUESSES = 4
 
@@ -87,6 +88,7 @@ class Scan:
         self._paths: list[int] = []
         self._seen: set[int] = set()
         self._wrappers: set[int] = set()
+        self._far_searches = _MOST_WRAPPERS
         # What the script's requests look like when it is read alone.
         self.provisional: list[Finding] = []
 
@@ -168,17 +170,20 @@ class Scan:
             for finding in self._chunks.of(namer, path):
                 (self._unit.chunk_patterns if CHUNK_ID in finding.url else findings).append(finding)
             return
-        path = _whole_text(path)
+        self._value(_whole_text(path), hops=1)
+
+    def _value(self, path: list[Node], hops: int) -> None:
+        """A text that may be a URL: trace where it goes, or else guess."""
         if path[-1].id in self._seen or len(path) < 3:
             return
         self._seen.add(path[-1].id)
         term = self._lowering.lower(path[-1], self._script.scope_of(path))
         texts = [v for v in self._evaluator.fold(term, self._module.top) if isinstance(v, str)]
-        is_sent = any(map(is_path, texts)) and self._follow(path, hops=1)
+        is_sent = any(map(is_path, texts)) and self._follow(path, hops)
         if not is_sent and any(literals.may_be_url(t) and "://" not in t[:8] for t in texts):
             self._paths.append(path[-1].start_byte)
         for text in () if is_sent or len(texts) > _MOST_GUESSES else texts:
-            findings += literals.in_string(text, path)
+            self._unit.findings += literals.in_string(text, path)
 
     def _follow(self, path: list[Node], hops: int) -> bool:
         """Trace the calls that the value at the end of `path` flows into."""
@@ -206,7 +211,13 @@ class Scan:
         if not declaration or _size(declaration.scope.node) > _LARGEST_SEARCH:
             return False
         uses = list(self._script.uses(declaration))[:30]
-        return any([self._follow(use, hops) for use in uses])  # noqa: C419 (each is traced)
+        is_sent = False
+        for use in uses:
+            if self._follow(use, hops):
+                is_sent = True
+            elif len(whole := _whole_text(use)) < len(use):
+                self._value(whole, hops)
+        return is_sent
 
     def _call(self, path: list[Node]) -> None:
         if len(path) > 3 and path[-2].type == "arguments" and not self._is_lookup(path):
@@ -273,27 +284,28 @@ class Scan:
             self.provisional += found
         else:
             self._unit.findings += found
-        if path and (any(map(_is_open_ended, found)) or self._is_bare(term)):
-            self._trace_callers(path)
+        if path and (any(is_open_ended(finding.url) for finding in found) or _is_fetch(term)):
+            self._trace_callers(path, len(self._script.source) + _NEARBY)
+        elif path and any(f.url.partition("?")[0].endswith(HOLE_END) for f in found):
+            # The end of `/jobs/${x}` is mostly an id, but a neighbour may pass `"pause"`.
+            self._trace_callers(path, _NEARBY)
         return bool(found)
 
-    def _is_bare(self, term: Term) -> bool:
-        return term[0] == "call" and tuple(term[1]) == ("global", "fetch") and bool(term[2])
-
-    def _trace_callers(self, path: list[Node]) -> None:
+    def _trace_callers(self, path: list[Node], reach: int) -> None:
         """A wrapper's callers may pass a word with no slash, which no pattern finds."""
         function = next((node for node in reversed(path) if node.type in FUNCTIONS), None)
         name = function and _size(function) < 1500 and name_of(function)
-        if not name or name.id in self._wrappers or len(self._wrappers) >= _MOST_WRAPPERS:
+        if not name or name.id in self._wrappers or (reach > _NEARBY and not self._far_searches):
             return
         self._wrappers.add(name.id)
+        self._far_searches -= reach > _NEARBY
         if name.type == "identifier":
             above = self._script.path_to(name)
             declaration = self._script.scope_of(above[:-1]).find(name.text)
-            uses = self._script.uses(declaration, rb"\(") if declaration else ()
+            uses = self._script.uses(declaration, rb"\(", reach) if declaration else ()
             for use in uses:
                 self._trace(use[:-1])
-        elif _size(name) > 3:
+        elif _size(name) > 3 and reach > _NEARBY:
             pattern = re.compile(rb"\." + re.escape(name.text or b"") + rb"\(")
             for node in list(self._marked(pattern, -1))[:400]:
                 self._call(self._script.path_to(node))
@@ -303,11 +315,8 @@ def _size(node: Node) -> int:
     return node.end_byte - node.start_byte
 
 
-def _is_open_ended(finding: Finding) -> bool:
-    """Whether its URL is a base with anything at all after it, as in a wrapper."""
-    address = finding.url.partition("?")[0]
-    known = HOLE.sub("", address).strip("/")
-    return address.endswith(HOLE_END) and (not known or looks_like_api(known.rpartition("/")[2]))
+def _is_fetch(term: Term) -> bool:
+    return term[0] == "call" and tuple(term[1]) == ("global", "fetch")
 
 
 def _whole_text(path: list[Node]) -> list[Node]:

@@ -18,6 +18,8 @@ from tree_sitter import Node
 
 LANGUAGE = tree_sitter.Language(tree_sitter_javascript.language())
 MAX_NESTING = 1500
+# The step from a list to any one of its items.
+EACH = "<each"
 
 FUNCTIONS = frozenset(
     (
@@ -118,7 +120,9 @@ class Scope:
         elif self.kind == "catch_clause":
             self._declare(field("parameter"), None)
         elif self.kind == "for_in_statement":
-            self._declare(field("kind") and field("left"), None)
+            is_over_values = any(child.type == "of" for child in node.children)
+            items = field("right") if is_over_values else None
+            self._declare(field("kind") and field("left"), items, (EACH,))
         else:
             if self.kind in ("class", "function_expression"):
                 self._declare(field("name"), node)
@@ -234,11 +238,16 @@ class Script:
         positions = self._constructions.get(declaration.node.text or b"", [])
         return self._occurrences(declaration, positions)
 
-    def uses(self, declaration: Declaration, suffix: bytes = b"") -> Iterator[list[Node]]:
-        """Paths to the uses of a name that `suffix` follows. It searches the name's whole scope."""
+    def uses(
+        self, declaration: Declaration, suffix: bytes = b"", reach: int = 2**40
+    ) -> Iterator[list[Node]]:
+        """Paths to the uses of a name that `suffix` follows, within `reach` bytes of it."""
         name, scope = re.escape(declaration.node.text or b""), declaration.scope.node
+        own = declaration.node.start_byte
         pattern = re.compile(name + rb"(?<![\w$.]" + name + rb")(?![\w$])" + suffix)
-        matches = pattern.finditer(self.source, scope.start_byte, scope.end_byte)
+        matches = pattern.finditer(
+            self.source, max(scope.start_byte, own - reach), min(scope.end_byte, own + reach)
+        )
         return self._occurrences(declaration, [match.start() for match in matches], most=400)
 
     def _occurrences(

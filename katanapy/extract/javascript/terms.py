@@ -2,13 +2,12 @@
 
 A term is an expression with its names resolved: a list whose first item says what it is.
 
-    const value          unknown name           global name            import specifier name
-    lazy slot            variable slot at name  param function index name fallback
-    this class fallback  require module         concat parts           either options
-    or a b               and a b                if test a b            not a        equal a b
-    member owner key     call callee arguments at                      new callee arguments at
-    array items          object at properties spreads                  patched term properties
-    regex source flags   function start end result calls               class (see `Instance`)
+    Constants   const, regex, unknown, given (values that are already worked out)
+    Names       variable, param, this, global, import, require
+    Operators   concat, either, or, else (`??`), and, if, not, equal, loose, typeof, default
+    Structures  object, entry, array, spread, each, member, function, class, call, new
+    History     patched and filled (what later statements add), inhabited (a loop has turns),
+                better (the second term, if nothing is known of the first)
 
 Terms are made on demand, and `lazy` and `variable` name theirs by slot. So a `Unit` holds only
 the slice of its script that some evaluation touched, which is all that linking will need.

@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from tree_sitter import Node
 
-from katanapy.extract.javascript.scopes import FUNCTIONS, Declaration, Scope, parts_of, text_of
+from katanapy.extract.javascript.scopes import (
+    EACH,
+    FUNCTIONS,
+    Declaration,
+    Scope,
+    parts_of,
+    text_of,
+)
 from katanapy.extract.javascript.terms import UNDEFINED, UNKNOWN, Term
 
 if TYPE_CHECKING:
@@ -81,6 +88,8 @@ class Variables:
         for step in steps:
             if isinstance(step, Node):
                 term = ("default", term, lowering.lazy(step))
+            elif step == EACH:
+                term = ("each", term)
             elif step != "...":
                 term = ("member", term, ("const", step))
         return term
@@ -137,7 +146,7 @@ class Variables:
                 break
             test = self._test(node, path[index + 1])
             if node.type in FUNCTIONS and not enters_functions:
-                test = UNKNOWN
+                test = self._has_turns(path[index - 2] if index > 1 else node)
             if test is not None:
                 result = test if result is None else ("and", test, result)
         return result
@@ -157,7 +166,17 @@ class Variables:
             if previous and not previous.child_by_field_name("body"):
                 return UNKNOWN
             return ("equal", lazy(switch.child_by_field_name("value")), lazy(field("value")))
+        if kind == "for_in_statement" and child == field("body"):
+            return ("inhabited", lazy(field("right")))
         return UNKNOWN if kind in _UNPREDICTABLE else None
+
+    def _has_turns(self, call: Node) -> Term:
+        """Whether a callback runs, which is known only for `items.forEach(callback)`."""
+        callee = call.child_by_field_name("function") if call.type == "call_expression" else None
+        method = callee and callee.child_by_field_name("property")
+        if callee is None or method is None or method.text != b"forEach":
+            return UNKNOWN
+        return ("inhabited", self._lowering.lazy(callee.child_by_field_name("object")))
 
 
 def _is_const(value: Node) -> bool:

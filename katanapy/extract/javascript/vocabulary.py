@@ -57,8 +57,8 @@ def is_namespace(url: str) -> bool:
 
 
 def plain_name(name: str) -> str:
-    """`API_URL`, `api-url` and `apiUrl` are one name."""
-    return name.lower().replace("_", "").replace("-", "").strip("$#")
+    """`API_URL`, `apiUrl` and `getApiUrl` are one name."""
+    return name.lower().replace("_", "").replace("-", "").strip("$#").removeprefix("get")
 
 
 def is_base_name(name: str) -> bool:
@@ -67,3 +67,11 @@ def is_base_name(name: str) -> bool:
 
 def looks_like_api(url: str) -> bool:
     return _API_PATH.search(url) is not None
+
+
+def is_open_ended(url: str) -> bool:
+    """Whether it is a base with anything at all after it, as the URL in a wrapper is."""
+    address = url.partition("?")[0]
+    last_known = HOLE.sub("", address).strip("/").rpartition("/")[2]
+    is_glued = re.search(r"[^/]\x02[^\x03]*\x03$", address) is not None
+    return address.endswith("\x03") and (is_glued or not last_known or looks_like_api(last_known))
