@@ -29,7 +29,8 @@ from katanapy.scope.masking import MASK
 
 _SAMPLES = 5
 _LONGEST_EXAMPLE = 200
-_UNREAD: tuple[int, Schema] = (0, {})
+_UNREAD = (0, b"{}")
+_decode = msgspec.json.Decoder(Schema).decode
 
 
 class Operation(msgspec.Struct, gc=False):
@@ -37,8 +38,8 @@ class Operation(msgspec.Struct, gc=False):
     # Sample values by place and name. The place of a body's field is the body's media type.
     fields: dict[tuple[str, str], tuple[str, ...]] = {}
     # By status and media type: how many bodies were read, and the schema that fits them.
-    # Status 0 is the request's own body.
-    bodies: dict[tuple[int, str], tuple[int, Schema]] = {}
+    # Status 0 is the request's own body. Schemas are kept as JSON, which is far smaller.
+    bodies: dict[tuple[int, str], tuple[int, bytes]] = {}
     uploads: frozenset[str] = frozenset()
     names: tuple[str, ...] = ()
     is_destructive: bool = False
@@ -82,7 +83,8 @@ class Operation(msgspec.Struct, gc=False):
         if "json" in kind and count < _SAMPLES:
             value = json_value(body if isinstance(body, str) else decode_text(body.body))
             if value is not None:
-                self.bodies[status, kind] = (count + 1, merge(schema, infer([value])))
+                merged = merge(_decode(schema), infer([value]))
+                self.bodies[status, kind] = (count + 1, msgspec.json.encode(merged))
 
     def describe(self, all_origins: int) -> dict[str, Any]:
         described: dict[str, Any] = {}
@@ -108,7 +110,7 @@ class Operation(msgspec.Struct, gc=False):
 
     def _request_content(self) -> dict[str, Any]:
         schemas = {
-            kind: schema for (status, kind), (_, schema) in self.bodies.items() if not status
+            kind: _decode(text) for (status, kind), (_, text) in self.bodies.items() if not status
         }
         for (kind, name), values in self.fields.items():
             if kind not in ("path", QUERY):
@@ -122,11 +124,12 @@ class Operation(msgspec.Struct, gc=False):
 
     def _responses(self) -> dict[str, Any]:
         described: dict[str, Any] = {}
-        for (status, kind), (_, schema) in sorted(self.bodies.items()):
+        for (status, kind), (_, text) in sorted(self.bodies.items()):
             if status:
                 phrase = responses.get(status, "Seen in the crawl")
                 response = described.setdefault(str(status), {"description": phrase})
                 if kind:
+                    schema = _decode(text)
                     response.setdefault("content", {})[kind] = {"schema": schema} if schema else {}
         return described
 
