@@ -30,6 +30,24 @@ _SWITCHES = (
     "--disable-gpu",
     "--disable-smooth-scrolling",
 )
+# The last `--disable-features` wins, so Playwright's own, which come first, are repeated here.
+_UNWANTED_FEATURES = (
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "HttpsUpgrades"),
+    *(
+        "HttpsFirstBalancedModeAutoEnable",
+        "LensOverlay",
+        "MediaRouter",
+        "PaintHolding",
+        "Translate",
+    ),
+    *("ThirdPartyStoragePartitioning", "AvoidCorsURLLoaderRestartOnRedirect", "OptimizationHints"),
+    *("NetworkTimeServiceQuerying", "AimEnabled", "PreconnectToSearch"),
+    # A toolbar that nobody sees, and a new frame for each load, cost as much as the page itself.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "InitialWebUI"),
+    *("WebUIReloadButton", "PreloadTopChromeWebUI", "SpareRendererForSitePerProcess"),
+    "RenderDocument",
+)
+_FEATURES_OFF = "--disable-features="
 _CLOSE_SECONDS = 10
 
 
@@ -125,6 +143,8 @@ class Chromium:
 
     def _launch_options(self) -> dict[str, Any]:
         options = self._options
+        given = [*self._given.get("args", ()), *switches(options.headless_options)]
+        unwanted = [s.removeprefix(_FEATURES_OFF) for s in given if s.startswith(_FEATURES_OFF)]
         is_root = hasattr(os, "geteuid") and os.geteuid() == 0
         return {
             "headless": not options.show_browser,
@@ -134,7 +154,11 @@ class Chromium:
             **self._given,
             "executable_path": self._executable(),
             "proxy": NO_NETWORK,
-            "args": [*_SWITCHES, *self._given.get("args", ()), *switches(options.headless_options)],
+            "args": [
+                *_SWITCHES,
+                *given,
+                _FEATURES_OFF + ",".join([*_UNWANTED_FEATURES, *unwanted]),
+            ],
         }
 
     async def close(self) -> None:

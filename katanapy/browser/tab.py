@@ -37,7 +37,7 @@ _SCRIPTS = (
 )
 _COMMAND = "([name, text]) => window[Symbol.for('katanapy')]?.(name, text)"
 # A renderer gives memory back only by ending.
-_MOST_LOADS = 60
+_MOST_LOADS = 25
 # On a busy machine a healthy page can be slow to get its turn.
 _LEAST_PATIENCE = 5.0
 _MOST_SLOWDOWN = 4

@@ -138,9 +138,11 @@ class Survey {
     const root = document.documentElement;
     if (gesture === "key") {
       const code = this.code(handler);
-      for (const key of keysIn(code)) this.add(root, "key", handler, key);
-      for (const keys of keySequencesIn(surroundingScripts(code) || code)) {
-        this.add(root, "key", handler, keys);
+      // One that asks about Shift and Tab keeps the focus inside a dialog.
+      const keys = keysIn(code).filter((key) => !(key.endsWith("Tab") && /shiftKey/.test(code)));
+      for (const key of keys) this.add(root, "key", handler, key);
+      for (const sequence of keySequencesIn(surroundingScripts(code) || code)) {
+        this.add(root, "key", handler, sequence);
       }
       if (!/\.(key|code|which)|native code/.test(code)) this.add(root, "key", handler, "Enter");
     } else if (["scroll", "wheel"].includes(gesture)) this.add(root, gesture, handler);
@@ -248,7 +250,7 @@ class Survey {
 // A widget library's button listens for nearly everything, only to draw itself pressed.
 function withoutRipples(gestures) {
   const kinds = new Set(gestures.map((gesture) => gesture.kind));
-  const isRippling = ["click", "blur", "unhover", "touch"].every((kind) => kinds.has(kind));
+  const isRippling = ["blur", "unhover", "touch"].every((kind) => kinds.has(kind));
   if (!isRippling || gestures[0].element.localName === "html") return gestures;
   return gestures.map((gesture) => ({ ...gesture, guess: gesture.guess || gesture.kind !== "click" }));
 }
