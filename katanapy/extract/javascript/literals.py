@@ -25,6 +25,8 @@ _OPEN_PREFIX = re.compile(r"/(?:api|rest|v\d)/?\x02[^\x03]*\x03$")
 _URL_KEY = re.compile(r"ur[li]|href|src|action|link|page|path|file|endpoint", re.IGNORECASE)
 # Base64, as in the ids of translated messages.
 _RANDOM = re.compile(r"(?=.*[A-Z])(?!.*[a-z]{4})(?!.*[A-Z][a-z]{3})(?=.*[a-z\d])[\w+/=]+")
+# An unknown part in the middle of a word: several exclusive branches were taken at once.
+_GLUED_HOLE = re.compile(r"[a-z]\x02[^\x03]*\x03.")
 _IN_MARKUP = re.compile(r"""\b(?:href|src|action)=["']([^"'<>\s]+)["']""")
 _QUOTED_FILE = re.compile(r'"([\w/@%.()\[\]~-]+/[\w@%.()\[\]~-]+\.(?:js|css))(?:\?[\w=-]*)?\\?"')
 _LICENCE = re.compile(r"^/\*!|@license|@preserve|copyright|licen[sc]e", re.IGNORECASE)
@@ -133,6 +135,8 @@ def may_be_url(text: str) -> bool:
         return False
     if _PAGE_FILE.fullmatch(text) or _DATA_FILE.fullmatch(text):
         return "node_modules" not in text and not text.endswith("package.json")
+    if _GLUED_HOLE.search(text.partition("?")[0]):
+        return False
     if _RANDOM.fullmatch(text) and not looks_like_api(text):
         return False
     if not is_path(text) or _SOURCE_FILE.search(text) or _SYSTEM_PATH.match(text):
