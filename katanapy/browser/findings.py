@@ -20,6 +20,7 @@ from katanapy.net.outcomes import RequestFailed
 from katanapy.net.requests import TRUNCATED
 from katanapy.record import Reason, Record, RequestInfo
 from katanapy.scope.writes import READ_METHODS
+from katanapy.stages.scripts import Scripts
 
 _LISTED_KINDS = ("xhr", "fetch", "eventsource", "ping", "websocket")
 _READ_AT_ONCE_BYTES = 256 * 1024
@@ -81,7 +82,9 @@ class Findings:
         content_type = [("Content-Type", "text/html")]
         document = Document(Link(url), 200, content_type, html.encode(errors="replace"))
         analysis = await self._crawl.run.workers.analyse(document)
-        for link in analysis.links:
+        rendered = Visit(self.visit.entry, self.visit.record, document, analysis, analysis.links)
+        await self._link_scripts(rendered)
+        for link in rendered.links:
             if unsafe and link.control and link.key() not in self._links:
                 # Such as the "Yes" of a dialog that "Delete" opened.
                 link.unsafe = True
@@ -95,6 +98,12 @@ class Findings:
         document = Document(Link(url), 200, [], text.encode(errors="replace"))
         for link in (await self._crawl.run.workers.analyse(document)).links:
             self.add(link)
+
+    async def _link_scripts(self, visit: Visit) -> None:
+        """Scripts are read together with all the site's others, however they were fetched."""
+        for stage in self._crawl.stages("review"):
+            if isinstance(stage, Scripts):
+                await stage.review(visit)
 
     def _has_form(self, link: Link) -> bool:
         """Typing into a form changes its markup, but makes no other form of it."""
@@ -139,6 +148,8 @@ class Findings:
         if entry.external or (is_html and link.attribute in ASSETS):
             # An application's shell, in place of a script that it does not have.
             companion.links = [found for found in companion.links if found.tag == "header"]
+        else:
+            await self._link_scripts(companion)
         for found in companion.links:
             found.free |= found.attribute == "location"
         is_page = is_html and document.status < 300 and runs_code(document.body)

@@ -71,6 +71,17 @@ def test_polling_and_endless_animation_do_not_hold_a_page(serve, explore):
     assert len([url for url in done.urls if "/tick" in url]) <= 2
 
 
+def test_headless_finds_all_that_standard_reads_out_of_scripts(serve, crawl, explore):
+    first = javascript("var base = '/api/v2'; var path = '/users'; var full = base + path;")
+    second = javascript("function never() { fetch('/api/unused') }")
+    page = "<script src=/a.js></script><script src=/b.js></script>" + script("x = '/in/line.php'")
+    site = serve({"/": page, "/a.js": first, "/b.js": second})
+    standard, headless = crawl(site, known_files="none"), explore(site)
+    assert f"{site.url}/api/v2/users" in standard.urls
+    for url in standard.urls:
+        assert headless.record(url)["outcome"] == standard.record(url)["outcome"]
+
+
 def test_rendered_content_feeds_forms_and_fields(serve, explore):
     code = "document.body.innerHTML = atob('PGZvcm0gYWN0aW9uPS9zPjxpbnB1dCBuYW1lPXE+IGFAYi50ZXN0')"
     site = serve({"/": "<body>" + script(code)})
