@@ -114,6 +114,10 @@ ACROSS_SCRIPTS = {
         "/a.js": 'w.push([[1],{7:(e,t,n)=>{n.d(t,{A:()=>r});const r=(p,m)=>fetch("/api/v3"+p,{method:m})}}])',
         "/b.js": 'w.push([[2],{8(e,t,n){var a=n(7);(0,a.A)("/users","POST")}}])',
     },
+    "webpack 4": {
+        "/a.js": 'w.push([[1],[,,function(e,t,n){n.d(t,"a",function(){return r});var r="/api/v3"}]])',
+        "/b.js": 'w.push([[2],{8:function(e,t,n){var a=n(2);fetch(a.a+"/users",{method:"POST"})}}])',
+    },
     "turbopack": {
         "/a.js": 'T.push([s,7,e=>{let b="/api/v3";e.s(["B",0,b])}])',
         "/b.js": 'T.push([s,8,e=>{var a=e.i(7);fetch(`${a.B}/users`,{method:"POST"})}])',

@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 
 # Bytes of source. A longer function is not searched for the request that it wraps.
 LARGEST_WRAPPER = 6000
+# A longer function that has none of these words makes no URL, unless it is given a text.
+_TINY = 100
+_URL_WORDS = re.compile(rb"/|[uU]rl|URL|[bB]ase|BASE|[aA]pi|API|[pP]ath|[hH]ost|origin|[hH]eader")
 _NEARBY = 20_000
 _OWN_WRITE = re.compile(rb"this\.([\w$#]+) ?=(?![=>])")
 # Calls that send nothing, and are too common to be worth a look.
@@ -45,7 +48,10 @@ class Definitions:
         slot, (start, end) = self._lowering.slot, node.byte_range
         result = ("lazy", slot((node.id, "result"), lambda: self._result(node)))
         calls = slot((node.id, "calls"), lambda: self._calls(node))
-        term = ("function", start, end, result, calls)
+        is_telling = end - start < _TINY or bool(
+            _URL_WORDS.search(self._script.source, start, min(end, start + LARGEST_WRAPPER))
+        )
+        term = ("function", start, end, result, calls, is_telling)
         is_getter = node.type == "method_definition" and any(
             child.type == "get" for child in node.children[:2]
         )

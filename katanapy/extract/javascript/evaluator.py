@@ -160,6 +160,9 @@ class Evaluator:
         too_long = term[2] - term[1] > _LARGEST_FOLDED and not whole
         if too_long or len(running) >= _MAX_CALL_DEPTH or any(term is other for other in running):
             return ANYTHING
+        given = (value for thunk in arguments[:3] for value in self.values(*thunk))
+        if not (term[5] or whole or any(isinstance(value, str | Record) for value in given)):
+            return ANYTHING
         running.append(term)
         try:
             return self.values(term[3], self.enter(function, arguments))

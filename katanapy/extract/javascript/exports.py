@@ -40,6 +40,7 @@ class Exports:
     def __init__(self, lowering: Lowering, unit: Unit, landmarks: list[int]) -> None:
         self._lowering, self._script, self._unit = lowering, lowering.script, unit
         self._landmarks = landmarks
+        self._commas: dict[int, list[int]] = {}
         # Terms that another script may need, and which must be made while the tree is here.
         self.wanted: list[Term] = []
 
@@ -135,12 +136,12 @@ class Exports:
         while before and before.type in ("number", "string"):
             ids.append(self._lowering.key_of(before) or "")
             before = before.prev_named_sibling
-        if ids or holder.child_count > 6000:
+        if ids:
             return ids
         # Webpack 4 lists its modules in an array, with gaps.
-        return [
-            str(sum(c.type == "," and c.end_byte <= function.start_byte for c in holder.children))
-        ]
+        if holder.id not in self._commas:
+            self._commas[holder.id] = [c.start_byte for c in holder.children if c.type == ","]
+        return [str(bisect_left(self._commas[holder.id], function.start_byte))]
 
     def _getters(self, given: list[Node]) -> Term:
         """`{name: () => value}`, or `"name", function () { return value }`."""
