@@ -12,7 +12,8 @@ class DuplicatePipeline(Component):
         if not fingerprint or response is None or 300 <= response.status_code < 400:
             return item
         earlier = self.run.frontier.earlier_page(item.target, record.request.endpoint, fingerprint)
-        if earlier is None:
+        # One URL may be requested twice, as with two methods; it is no duplicate of itself.
+        if earlier is None or earlier.url == record.request.endpoint:
             return item
         if earlier.equal:
             record.duplicate_of = earlier.url

@@ -91,6 +91,7 @@ def test_signal_leaves_whole_records_and_no_process(serve, tmp_path, sent):
     process = subprocess.Popen(command, cwd=ROOT)
     records = folder / "records.jsonl"
     while not (records.exists() and f'"endpoint":"{site.url}/a"' in records.read_text()):
+        assert process.poll() is None
         time.sleep(0.05)
     workers = psutil.Process(process.pid).children()
     process.send_signal(sent)
