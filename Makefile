@@ -6,17 +6,17 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 TEST_PACKAGES := chromium redis-server node-har-schema
 BENCH_PACKAGES := nginx-light postgresql-doc-15 python3.11-doc openjdk-17-doc sqlite3-doc apache2-doc
 
-.PHONY: crawl test lint bench constraints
+.PHONY: crawl test lint bench constraints bytecode
 
 # make crawl DOMAIN=example.com ARGS="-a depth=5"
-crawl: $(VENV)/installed
+crawl: $(VENV)/installed bytecode
 ifdef DOMAIN
 	$(BIN)/scrapy crawl site -a domain='$(DOMAIN)' $(ARGS)
 else
 	$(BIN)/python examples/practice.py $(ARGS)
 endif
 
-test: $(VENV)/installed-for-tests
+test: $(VENV)/installed-for-tests bytecode
 	scripts/install-test-tools.sh $(TEST_PACKAGES)
 	scripts/install-s3-server.sh $(VENV)
 	$(BIN)/pytest -q -n auto --dist worksteal $(ARGS)
@@ -27,13 +27,17 @@ lint: $(VENV)/installed-for-tests
 	$(BIN)/mypy
 
 # KATANA=/path/to/katana make bench ARGS="sites --repeats 1"
-bench: $(VENV)/installed-for-tests
+bench: $(VENV)/installed-for-tests bytecode
 	scripts/install-test-tools.sh $(TEST_PACKAGES) $(BENCH_PACKAGES)
 	$(BIN)/python -m benchmarks $(ARGS)
 
 constraints: $(BIN)/uv
 	$(BIN)/uv export --all-extras --no-hashes --no-header --no-annotate --no-emit-project \
 		>constraints.txt
+
+# As an ordinary install does. Where Python may not write it, every start would compile the source.
+bytecode: | $(BIN)/uv
+	@$(BIN)/python -m compileall -q katanapy
 
 $(BIN)/uv:
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)

@@ -95,10 +95,11 @@ class RecordBuilder:
 
     def skipped(self, entry: Entry, reason: Reason, error: str = "") -> Record:
         # The next tool in a pipe will send whatever has a raw request.
-        unsafe = reason is Reason.UNSAFE and not self._run.options.show_unsafe
-        record = self._record(
-            entry, None if unsafe else self._unsent_headers(entry), Outcome.SKIPPED
+        is_off_limits = reason in (Reason.OUT_OF_SCOPE, Reason.PRIVATE_ADDRESS) or (
+            reason is Reason.UNSAFE and not self._run.options.show_unsafe
         )
+        headers = None if is_off_limits else self._unsent_headers(entry)
+        record = self._record(entry, headers, Outcome.SKIPPED)
         record.reason, record.error = reason, error or reason.text
         return record
 

@@ -18,6 +18,14 @@ def test_ids_tokens_row_numbers_and_builds_make_no_noise(saved, command):
     assert "chunk2.js" in command("diff", old, new, "--assets").out
 
 
+def test_what_trap_control_happened_to_sample_makes_no_noise(saved, command):
+    common = (seed(), record("/rows"), record("/history"))
+    cut = saved(*common, record("/rows?filter=1", reason="trap"))
+    sampled = saved(*common, record("/rows?filter=1"), record("/history?filter=1"))
+    for runs in ((cut, sampled), (sampled, cut)):
+        assert command("diff", *runs, "--fail-on", "any").status == 0
+
+
 @pytest.fixture
 def changed(saved):
     graphql = {"method": "POST", "reason": "write"}

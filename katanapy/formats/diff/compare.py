@@ -6,8 +6,10 @@ from collections.abc import Iterable, Mapping
 from msgspec import Struct
 
 from katanapy.formats.results.endpoints import Endpoint, EndpointKey, Inventory, is_endpoint
+from katanapy.formats.results.parameters import parameter_names
 from katanapy.formats.results.source import Results
 from katanapy.formats.results.templates import Paths, Templates
+from katanapy.record import Reason
 
 _Endpoints = Mapping[EndpointKey, Endpoint]
 
@@ -50,8 +52,13 @@ def compare(old: Results, new: Results, *, assets: bool) -> Difference:
             moved[was] = now
             difference.notes.append(f"{was} is compared with {now}")
     templates = _shared_templates(old, new, moved)
-    before = _endpoints(old, templates, moved, assets)
-    after = _endpoints(new, templates, {}, assets)
+    before, cut_before = _endpoints(old, templates, moved, assets)
+    after, cut_after = _endpoints(new, templates, {}, assets)
+    # A page passes its parameters on to its links. A run that left such pages unread, as a trap,
+    # cannot say which endpoints take them.
+    for key in before.keys() & after.keys():
+        before[key].parameters |= after[key].parameters & cut_before[key.origin]
+        after[key].parameters |= before[key].parameters & cut_after[key.origin]
     hidden = _behind_failures(old, new, templates, moved)
     for key in sorted(before.keys() | after.keys()):
         unsure = key in hidden or new.stops.cut_short(key.origin)
@@ -71,13 +78,17 @@ def _shared_templates(old: Results, new: Results, moved: Mapping[str, str]) -> T
 
 def _endpoints(
     results: Results, templates: Templates, moved: Mapping[str, str], assets: bool
-) -> _Endpoints:
+) -> tuple[_Endpoints, Mapping[str, set[tuple[str, str]]]]:
+    """A run's endpoints and, for each origin, the parameters of the URLs that it cut as traps."""
     inventory = Inventory(templates)
+    cut: dict[str, set[tuple[str, str]]] = defaultdict(set)
     for record in results:
         if is_endpoint(record) and (assets or not record.is_asset):
             record.origin = moved.get(record.origin, record.origin)
             inventory.add(record)
-    return inventory.endpoints
+            if record.reason == Reason.TRAP:
+                cut[record.origin].update(parameter_names(record))
+    return inventory.endpoints, cut
 
 
 def _behind_failures(
