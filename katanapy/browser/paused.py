@@ -98,3 +98,7 @@ class Paused:
         # The page may have given the request up, or be gone itself.
         with suppress(PlaywrightError):
             await self._session.send(command, {"requestId": self.id, **details})
+
+    async def close_window(self) -> None:
+        """Close the popup that made this request."""
+        await self._session.send("Target.closeTarget", {"targetId": self.frame})

@@ -104,10 +104,19 @@ class Tab:
         self.is_spent = True
 
     def on_request(self, paused: Paused) -> None:
+        if paused.kind == "popup":
+            self._tasks.start(self._uncover(paused))
         if self.traffic:
             self.traffic.take(paused)
         else:
             self._tasks.start(paused.refuse())
+
+    async def _uncover(self, popup: Paused) -> None:
+        """A window that never loads is never listed as a page, yet it stays in front of this
+        one, which is then drawn only once a second."""
+        with suppress(PlaywrightError):
+            await self.page.bring_to_front()
+            await popup.close_window()
 
     def _on_worker_socket(self, socket: WebSocket) -> None:
         if self.traffic:
