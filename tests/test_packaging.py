@@ -60,7 +60,10 @@ def test_spider_runs_from_the_wheel_outside_the_checkout(installed, serve, tmp_p
     assert site.paths == ["/", "/a"]
 
 
-def test_practice_crawl(tmp_path):
+def test_practice_crawl_needs_no_extra(tmp_path, monkeypatch):
+    for module in ("boto3", "botocore", "redis", "scrapyd", "kingfisher_sdk", "wappalyzer"):
+        (tmp_path / f"{module}.py").write_text("raise ImportError")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     command = [sys.executable, "examples/practice.py", "-a", f"output_dir={tmp_path / 'run'}"]
     lines = subprocess.check_output(command, cwd=ROOT, text=True).splitlines()
     results = {(line.split()[0], line.split()[2].split("/", 3)[3]) for line in lines if "[" in line}

@@ -25,9 +25,9 @@ _FILE = "katanapy.feeds.files.FileStorage"
 _STORAGES = {
     "": _FILE,
     "file": _FILE,
-    "s3": "katanapy.feeds.s3.S3Storage",
     "stdout": "katanapy.feeds.stdout.StdoutStorage",
 }
+_S3 = "katanapy.feeds.s3.S3Storage"
 _EXTENSIONS = {
     "scrapy.extensions.feedexport.FeedExporter": None,
     "katanapy.feeds.extension.Feeds": 0,
@@ -58,6 +58,10 @@ def plan_feeds(settings: Settings, options: Options, attributes: Collection[str]
         _check(uri, feeds[uri], settings, attributes)
     if batch_size and not any(feed["batch_item_count"] for feed in feeds.values()):
         raise UsageError("to write a feed in batches, put %(batch_id)d in its name")
+    if any(uri.startswith("s3:") for uri in feeds):
+        # Only now, because Scrapy imports every storage, and this one needs an extra.
+        storages = {"s3": _S3} | settings.getdict("FEED_STORAGES")
+        settings.set("FEED_STORAGES", storages, settings.getpriority("FEED_STORAGES") or 0)
     settings.delete("FEEDS", "cmdline")
     settings.set("FEEDS", feeds, "cmdline")
 
