@@ -133,7 +133,9 @@ class Explorer:
         while task := self._agenda.take(self.is_at_hand):
             action = task.action
             is_needed = task.done or widgets.of(action).is_needed_on(self._url)
-            if is_needed and not widgets.is_dud(action):
+            if not is_needed or widgets.is_dud(action):
+                continue
+            if task.done or not widgets.is_taken(task.state.url, action, self._url):
                 return task
         return None
 

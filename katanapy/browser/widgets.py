@@ -43,6 +43,8 @@ class Widgets:
         self._widgets: dict[str, Widget] = {}
         # For each family of guesses, how many in a row showed nothing new on any page.
         self._duds: Counter[str] = Counter()
+        # For an action on a client route, the page from which it was first done.
+        self._doers: dict[tuple[str, str], str] = {}
 
     def of(self, action: Action) -> Widget:
         if len(self._widgets) >= _MOST_WIDGETS:
@@ -59,6 +61,17 @@ class Widgets:
         else:
             async with widget.turn:
                 yield widget
+
+    def is_taken(self, route: str, action: Action, page: str) -> bool:
+        """Claim `action` on `route` for `page`, unless another page has it.
+
+        Every page of a single-page app leads to all its routes, and would explore them all.
+        """
+        if len(self._doers) >= _MOST_WIDGETS:
+            self._doers.clear()
+        doer = self._doers.setdefault((route, action.id), page)
+        # A page's own controls are its to finish, however far others got with them.
+        return doer != page and route != page
 
     def is_dud(self, action: Action) -> bool:
         return action.guess and self._duds[action.family] >= _GUESS_TRIES
