@@ -200,6 +200,7 @@ class Script:
         self.source, self.root = source, root
         self.top = Scope(root, None)
         self._scopes: dict[int, Scope] = {}
+        self._last_path = [root]
 
     @property
     def scopes(self) -> list[Scope]:
@@ -210,11 +211,17 @@ class Script:
 
     def path_to(self, node: Node) -> list[Node]:
         """From the root down to `node`, both included."""
-        path, step = [self.root], self.root
+        # Nodes are asked for in about the order of the text, so most of the last path still holds.
+        start, end = node.byte_range
+        path = self._last_path.copy() if start < end else [self.root]
+        while len(path) > 1 and not (path[-1].start_byte < start and end < path[-1].end_byte):
+            path.pop()
+        step = path[-1]
         while step != node and (below := step.child_with_descendant(node)):
             path.append(step := below)
             if len(path) > MAX_NESTING:
                 raise TooDeep
+        self._last_path = path
         return path
 
     def scope_of(self, path: list[Node]) -> Scope:
